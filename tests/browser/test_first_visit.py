@@ -65,6 +65,8 @@ def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws)
     page.get_by_role("textbox", name="Market to forecast").fill(RAIN_LINK)
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Forecast it yourself")).to_be_visible()
+    page.get_by_role("button", name="Forecast it yourself").click()
+    expect(page.locator("main")).to_contain_text("only your first forecast of a market is scored")
     page.locator(".status-bar").get_by_role("link", name="Connect a model").click()
     expect(visit.card("Connect a model")).to_contain_text("ANTHROPIC_API_KEY=your-key")
     expect(visit.card("Settings in force")).to_contain_text("MESH_ARENA_BLOCK_MS60000")
@@ -186,16 +188,23 @@ def test_today_tells_of_a_pause_of_holdings_to_act_on_and_of_an_old_price(visit,
         }
         for n, (action, is_against) in enumerate(answers)
     ]
+    mine["holdings"][0] |= {"price": 0.004, "is_confirming_move": True}
+    mine["holdings"][1] |= {"price": 0.996}
     visit.page.route("**/api/autopilot?*", lambda route: route.fulfill(json=pilot))
     visit.page.route("**/api/holdings", lambda route: route.fulfill(json=mine))
     visit.open("today")
     expect(visit.card("Needs you").locator(".notice")).to_contain_text(
         [
             "has paused its search. No venue answers.",
-            "1 to sell, 1 worth a look for selling, 2 worth a look for buying more.",
+            "Its price has moved, and is being confirmed.",
+            re.compile("1 to sell, 1 worth a look for selling, 2 .* for buying more. .*unproven"),
         ]
     )
     expect(visit.card("Your markets")).to_contain_text("44 cents as of 3 hours ago")
+    expect(visit.card("Your markets")).to_contain_text(
+        re.compile(r"0\.4 cents.*99\.6 cents.*unproven forecast")
+    )
+    expect(visit.card("New verdicts")).to_contain_text("Made-up example")
 
 
 def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, mesh, flaws):
@@ -214,6 +223,8 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
             " VALUES (?, ?, ?, ?, 1, ?)",
             *(event, event, notice.model_dump_json(), stamp(notice.at), "The webhook is down."),
         )
+    expect(visit.open("record")).to_have_title("(4) Record · Oddsmesh")
+    expect(visit.page.get_by_role("navigation", name="Views")).to_contain_text("Today 4")
     page, needs = visit.open("today"), visit.card("Needs you")
     shows_as_text(needs)
     expect(needs).to_contain_text(re.compile("did not arrive. The webhook is down.*1 proposal"))
@@ -226,6 +237,7 @@ def test_today_lists_what_needs_you_and_each_alert_links_to_its_subject(visit, m
     expect(visit.card("Your markets")).to_contain_text(re.compile(r"Worth\$\d.*You hold Yes, now"))
     assert flaws() == []
     page.get_by_role("button", name="Mark alerts as read").click()
+    expect(page).to_have_title("Today · Oddsmesh")
     page.reload()
     expect(needs.locator("summary")).to_have_text("4 earlier alerts")
     visit.open(f"today/markets/{quote(market_id, safe='')}")

@@ -29,6 +29,13 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     rebut, rule = threading.Event(), threading.Event()
     gates = {2: rebut, 3: rebut, "review": rule}
     mesh.model.script = lambda call: call.step in gates and gates[call.step].wait(120) and None
+
+    def with_an_idle_judge(route):
+        health = route.fetch().json()
+        next(each for each in health["agents"] if each["name"] == "judge")["state"] = "idle"
+        route.fulfill(json=health)
+
+    visit.page.route("**/api/mesh", with_an_idle_judge)
     page = start(visit, mesh, RAIN_LINK, mine=0.55, note="My barometer fell.")
 
     bull, bear = page.locator(".side.bull"), page.locator(".side.bear")
@@ -39,6 +46,8 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     unfold(page)
     expect(visit.card("Price statistics")).to_contain_text("Spread")
     expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
+    expect(visit.card("This duel on the mesh")).not_to_contain_text("is down")
+    page.unroute_all(behavior="wait")
     assert flaws() == []
     bull.get_by_text("Its private reasoning").click()
 

@@ -120,10 +120,11 @@ def _break_even(forecast: Forecast, belief: Decimal) -> Decimal | None:
 def _trade_in_words(found: OutcomeReceipt) -> str:
     if found.cost is None:
         return f"There is no offer to buy {found.side} at."
-    said = f"Buying {found.side} costs {in_cents(found.cost)} after fees"
+    said = f"Buying {found.side} costs {in_cents(found.cost)} after fees."
     if found.break_even_price is not None:
-        said += f", and breaks even at a quoted price of {in_cents(found.break_even_price)}"
-    return f"{said}." if found.kelly_share else f"{said}. That leaves no edge."
+        limit = f"a quoted {in_cents(found.break_even_price)}"
+        said += f" On your number, {found.side} is worth buying below {limit}."
+    return said if found.kelly_share else f"{said} That leaves no edge."
 
 
 def _proof(forecast: Forecast, bar: Bar | None) -> str:

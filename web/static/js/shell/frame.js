@@ -3,9 +3,9 @@
 import { here, hrefTo } from "../core/address.js";
 import { connection } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { assumedParts, clock, cost, usd } from "../core/format.js";
+import { assumedParts, clock, cost, counted, usd } from "../core/format.js";
 import { focusSoon } from "../core/redraw.js";
-import { manager, setup, spend } from "../core/state.js";
+import { manager, setup, spend, unreadAlerts } from "../core/state.js";
 import { dock, dockButton, isDockOpen } from "../dock/dock.js";
 import { button } from "../ui/buttons.js";
 import { icon } from "../ui/icons.js";
@@ -46,7 +46,7 @@ function menu() {
         "a",
         { key: name, href: hrefTo(name), "aria-current": name === lit ? "page" : null },
         icon(view.icon),
-        h("span", null, view.title),
+        h("span", null, view.title, name === "today" && alertCount()),
       ),
   );
   return h(
@@ -56,6 +56,11 @@ function menu() {
     links,
     budget(),
   );
+}
+
+function alertCount() {
+  const count = unreadAlerts().length;
+  return count > 0 && [" ", h("span.badge.warn", { title: counted(count, "unread alert") }, count)];
 }
 
 function budget() {
