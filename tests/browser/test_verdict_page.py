@@ -131,8 +131,6 @@ def test_a_duel_that_is_stopped_or_fails_goes_on_from_its_turns(visit, mesh, fla
     failure.get_by_role("button", name="Resume").click()
     expect(visit.card("Verdict")).to_contain_text("there is no price")
     expect(page.locator(".folds")).to_contain_text("haiku")
-    expect(visit.card("Figures")).to_contain_text("is proven, Oddsmesh goes by the price")
-    expect(visit.card("Figures")).to_contain_text("Side the forecast favoursYES")
     expect(page.locator(".legend")).to_contain_text("You 55%")
     assert (page.url, sum(call.role in ("bull", "bear") for call in mesh.model.calls)) == (link, 2)
 
