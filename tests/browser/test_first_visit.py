@@ -131,8 +131,6 @@ def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
     page, held = visit.page, []
     page.route(re.compile("/api/(?!setup)"), lambda route: held.append(route))
     for place in places("any", "ab" * 32).values():
-        if place == "record/audit":
-            continue  # It reads nothing but the set-up until a file is sent.
         held.clear()
         page.goto("about:blank")
         page.goto(f"{visit.url}/#/{place}")

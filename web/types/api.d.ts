@@ -2938,6 +2938,7 @@ export interface HoldingLine {
   proposed_matches: MatchSummary[];
   running_duel_id: string | null;
   day_move: number | null;
+  is_confirming_move: boolean;
 }
 export interface HoldingAdvice {
   action: "hold" | "look" | "add" | "sell";

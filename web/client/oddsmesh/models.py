@@ -3978,6 +3978,7 @@ class HoldingLine(Model):
     proposed_matches: list[MatchSummary]
     running_duel_id: str | None
     day_move: float | None
+    is_confirming_move: bool
 
 
 class HoldingsReport(Model):

@@ -2,12 +2,11 @@
 
 import { watch } from "./poll.js";
 
+/** @returns {Resource<Api.VenueList>} */
+export const readVenues = () => watch("/api/venues", 60_000);
+
 /** Returns the venues, or none until the gateway has answered. */
-export function venueList() {
-  /** @type {Resource<Api.VenueList>} */
-  const { data } = watch("/api/venues", 60_000);
-  return data?.venues ?? [];
-}
+export const venueList = () => readVenues().data?.venues ?? [];
 
 /** Returns the venues as a field's options. @returns {[string, string][]} */
 export const venueOptions = () => venueList().map(({ name, title }) => [name, title]);

@@ -3,10 +3,10 @@
 import { post, sentenceOf } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number } from "../../core/format.js";
-import { venueOptions } from "../../core/venues.js";
+import { readVenues, venueOptions } from "../../core/venues.js";
 import { chosenFile, fileField } from "../../ui/file-field.js";
 import { FieldError, Form, numberIn } from "../../ui/form.js";
-import { card, disclosure, lines, notice, profit, stats } from "../../ui/parts.js";
+import { card, disclosure, lines, notice, profit, stats, when } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { asGain, calibrationChart, GAIN } from "./scores.js";
 import { findings } from "./summary.js";
@@ -25,7 +25,7 @@ let last = null;
 let question = "";
 
 export function logAudit() {
-  return [order(), last && report(last)];
+  return [when(readVenues(), order), last && report(last)];
 }
 
 /** What is wrong may be in a folded field, which must then be seen. */
