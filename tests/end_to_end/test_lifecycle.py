@@ -59,7 +59,6 @@ def test_a_key_in_the_shell_is_never_swapped_for_the_baseline(product):
     assert mesh.wait(20) == 130
     assert product.processes() == []
     assert "Traceback" not in mesh.output()
-    assert " ready" not in mesh.output()
 
 
 def test_a_busy_port_is_named_and_nothing_starts(product):

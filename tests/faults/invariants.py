@@ -90,7 +90,7 @@ def outside_forecasts_were_recorded_once(world):
 
 
 def no_search_was_made_twice(world):
-    """One is made again only by a new researcher, and only if the last never had it stored."""
+    """One is made again only by a new researcher or attempt, and only if no result is stored."""
     query = "SELECT json_extract(market, '$.question'), COUNT(*) FROM duels GROUP BY 1"
     duels, made = Counter(dict(world.product.sql(query))), Counter(world.searches)
     return [each for each in made if not each.was_needed or made[each] > duels[each.question]]

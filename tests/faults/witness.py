@@ -8,7 +8,7 @@ from tests.support.server import Reply, StandIn
 from tests.support.web_search import OUTLOOK, claude_search, message
 
 _DUELS_THAT_LACK_IT = """
-SELECT 1 FROM duels WHERE json_extract(market, '$.question') = ? AND NOT EXISTS (
+SELECT attempt FROM duels WHERE json_extract(market, '$.question') = ? AND NOT EXISTS (
     SELECT 1 FROM notes, json_each(note, '$.searches') WHERE notes.duel_id = duels.duel_id
     AND json_extract(value, '$.fact') = ? AND (json_extract(value, '$.status') = 'done'
         OR json_extract(value, '$.status') = 'failed'
@@ -23,6 +23,7 @@ class Search:
     fact: str
     researcher_pid: int | None
     was_needed: bool
+    attempt: int = 0
 
 
 class Searches(list):
@@ -37,8 +38,9 @@ class Searches(list):
             return None
         question, fact = call.dossier["market"]["question"], call.dossier["look_for"]
         if any(each["question"] == question for each in self._product.gamma.markets):
-            is_needed = bool(self._product.sql(_DUELS_THAT_LACK_IT, question, fact))
-            self.append(Search(question, fact, self._researcher(), is_needed))
+            lacking = [row[0] for row in self._product.sql(_DUELS_THAT_LACK_IT, question, fact)]
+            attempt = max(lacking, default=0)
+            self.append(Search(question, fact, self._researcher(), bool(lacking), attempt))
         # No fee, so that searching goes on after the spender has reached the budget.
         return message(claude_search([OUTLOOK]), searches=0)
 
