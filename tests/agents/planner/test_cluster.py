@@ -250,4 +250,6 @@ def test_a_bad_address_no_scheduler_and_no_dask_each_get_a_sentence(product, tmp
     assert "COLLIDER_CLUSTER is invalid" in product.refuses("mesh", "start", "--cluster", "x://y")
     assert f"{nobody} cannot be reached" in product.refuses("mesh", "start", "--cluster", nobody)
     no_dask = starting_with(tmp_path / "bare", "import sys; sys.modules['distributed'] = None")
-    assert "its cluster extra" in product.refuses(*match, env=no_dask | {"COLLIDER_CLUSTER": nobody})
+    assert "its cluster extra" in product.refuses(
+        *match, env=no_dask | {"COLLIDER_CLUSTER": nobody}
+    )
