@@ -75,7 +75,7 @@ class VerdictAnswer(Answer):
         if assessment.recommended_position == "neutral":
             why = _why_pass(assessment.position_reason, edge)
         elif not proven:
-            action, headline = "look", f"{WORTH_A_LOOK}: {side.outcome}"
+            action, headline = "look", f"{WORTH_A_LOOK} at {side.outcome}"
             why = what_to_check(assessment)
         elif limit and assessment.stake_usd:
             size = f"${assessment.stake_usd:,.2f} {at_up_to(limit)}"

@@ -62,7 +62,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Evidence")).to_contain_text("My barometer fell.")
     rule.set()
     expect(path).to_contain_text(re.compile("review72.0%Nothing explains"))
-    expect(visit.card("Verdict")).to_contain_text("Worth a look: YesThe duel gives Yes a 72%")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look at YesThe duel gives Yes a 72%")
     figures = r"Forecast72.0%.*Price43.7%.*Fair probability43.7%.*Edge\+27.3 pts"
     expect(visit.card("Figures")).to_contain_text(
         re.compile(figures + r".*Stake\$0.00.*Cost\$0.\d")
@@ -82,10 +82,10 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     chances = dict(zip(LADDER, (0.9, 0.7, 0.6, 0.55, 0.15), strict=True))
     mesh.model.script = lambda call: call.good_answer(probabilities=chances)
     page = start(visit, mesh, id)
-    expect(visit.card("Verdict")).to_contain_text("Worth a look: 72,000The duel gives 72,000")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look at 72,000The duel gives 72,000")
     expect(page.locator(".chance-chart")).to_have_text("The chance of 72,000Verdict 55%Price 20%")
     expect(page.locator(".side.bull")).to_contain_text("The bull argues for 68,000")
-    advised = visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look: Yes")
+    advised = visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look at Yes")
     expect(advised).to_contain_text(["68,000", "72,000"])
     row = advised.last
     expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*\+34\.5 pts on Yes"))

@@ -77,7 +77,7 @@ def test_only_the_reviewer_sees_the_price_and_a_repeat_duel_recalls_the_blind_fo
     ):
         assert re.search(row, result.stdout), result.stdout
     assert re.search(
-        "Worth a look: Yes. The duel gives Yes a 58.7% chance",
+        "Worth a look at Yes. The duel gives Yes a 58.7% chance",
         result.stdout,
     )
     assert not re.search("moderate|Buy ", result.stdout)

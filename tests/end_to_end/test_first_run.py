@@ -38,7 +38,7 @@ def test_the_example_needs_no_key_and_no_network(product):
     assert result.stdout.count("trades at") == 1
     assert "`mesh duels show example`" in result.stdout
     bundled = product.run("mesh", "duels", "show", "example", env=narrow).stdout
-    order = ("Worth a look: No.", "Turns on", "No at 59.0%", "Bull (Yes at 62.0%)")
+    order = ("Worth a look at No.", "Turns on", "No at 59.0%", "Bull (Yes at 62.0%)")
     assert sorted(order, key=bundled.index) == list(order)
     assert "a language model wrote" in bundled
     for shown, most_rows in ((result.stdout, 20), (bundled, 48)):
@@ -103,7 +103,7 @@ def test_delphi_binary_and_head_to_head(product):
     assert line in product.log()
     assert line in result.stdout
     assert f"Bear ({lakers} at 30.0%)" in result.stdout
-    assert f"Worth a look: {thunder}." in result.stdout
+    assert f"Worth a look at {thunder}." in result.stdout
     assert product.sql(
         "SELECT bull_outcome, bear_outcome, COUNT(*) FROM turns WHERE market_id = ?", NBA
     ) == [(thunder, lakers, 4)]

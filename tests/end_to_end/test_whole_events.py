@@ -74,7 +74,7 @@ def test_the_recorded_fed_event_adds_up_and_names_its_best_contract(mesh):
 
     card = mesh.run("mesh", "duels", "show", report["duel_id"], env={"COLUMNS": "80"}).stdout
     assert max(map(len, card.splitlines())) <= 80
-    assert "Worth a look: No on Fed maintains rate. The duel" in " ".join(card.split())
+    assert "Worth a look at No on Fed maintains rate. The duel" in " ".join(card.split())
     assert "kalshi:KXFEDDECISION-26SEP-H0" in card
 
 

@@ -136,7 +136,7 @@ async def test_the_traders_forecast_and_note_reach_one_verdict(desk):
 
     (alert,) = (await desk.listed()).alerts
     assert alert.message.startswith(
-        'Worth a look: No on Tigers ("Q?"). The duel gives No on Tigers a 90% chance, '
+        'Worth a look at No on Tigers ("Q?"). The duel gives No on Tigers a 90% chance, '
         "and the market charges 66"
     )
     assert (alert.action, alert.position, alert.outcome) == ("look", "moderate NO", "No on Tigers")

@@ -39,13 +39,13 @@ SMALL = "The edge is too small to act on."
     [
         (
             (CUP, BOTH, 0.3, 0.55),
-            "Worth a look: Tigers. The duel gives Tigers a 55% chance, "
+            "Worth a look at Tigers. The duel gives Tigers a 55% chance, "
             f"and the market charges 36 cents{COSTS}. {CHECK}",
             "lean Tigers",
         ),
         (
             (CUP, BOTH, 0.6, 0.3),
-            "Worth a look: Lions. The duel gives Lions a 60% chance, "
+            "Worth a look at Lions. The duel gives Lions a 60% chance, "
             f"and the market charges 46 cents{COSTS}. {CHECK}",
             "lean Lions",
         ),
@@ -63,13 +63,13 @@ SMALL = "The edge is too small to act on."
         ),
         (
             (CUP, LIONS, 0.3),
-            "Worth a look: No on Lions. The duel gives No on Lions a 70% chance, "
+            "Worth a look at No on Lions. The duel gives No on Lions a 70% chance, "
             f"and the market charges 56 cents{COSTS}. {CHECK}",
             "lean NO on Lions",
         ),
         (
             (MATCH, Choice(), 0.3),
-            "Worth a look: Tigers. The duel gives Tigers a 70% chance, "
+            "Worth a look at Tigers. The duel gives Tigers a 70% chance, "
             f"and the market charges 56 cents{COSTS}. {CHECK}",
             "lean Tigers",
         ),

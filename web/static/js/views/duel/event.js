@@ -55,7 +55,7 @@ function outcome({ name, contract }, { kind, ladders }, { yes }, answer) {
   const position = contract?.recommended_position ?? "neutral";
   const side = position.endsWith("YES") ? "Yes" : "No";
   const isPicked = name === yes.outcome;
-  const label = answer.action === "buy" && isPicked ? `Buy ${side}` : `Worth a look: ${side}`;
+  const label = answer.action === "buy" && isPicked ? `Buy ${side}` : `Worth a look at ${side}`;
   const ladder = ladders.findIndex((rungs) => rungs.includes(name));
   const place = ladder < 0 ? "in no certain order" : ladders.length > 1 && `ladder ${ladder + 1}`;
   return [
