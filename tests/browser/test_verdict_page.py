@@ -85,7 +85,9 @@ def test_a_whole_event_shows_each_forecast_against_its_price(visit, mesh, flaws)
     expect(visit.card("Verdict")).to_contain_text("Worth a look at 72,000The duel gives 72,000")
     expect(page.locator(".chance-chart")).to_have_text("The chance of 72,000Verdict 55%Price 20%")
     expect(page.locator(".side.bull")).to_contain_text("The bull argues for 68,000")
-    advised = visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look at Yes")
+    advised = (
+        visit.card("The whole event").get_by_role("row").filter(has_text="Worth a look at Yes")
+    )
     expect(advised).to_contain_text(["68,000", "72,000"])
     row = advised.last
     expect(row).to_contain_text(re.compile(r"72,000.*55\.0%.*20\.0%.*\+34\.5 pts on Yes"))
