@@ -82,7 +82,7 @@ def test_the_weight_and_the_stake():
     says(
         "proof.md",
         f"has become {in_dollars(trust.wealth)},",
-        f"each would need ${Bar().among(2).wealth}.",
+        f"each must turn $1 into ${Bar().among(2).wealth}.",
         f"makes it {trust.weight:.2f} of the way",
         f"taken as {advice(Decimal(42), trust).yes.fair_probability:.1%}.",
     )
