@@ -213,7 +213,7 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
     page.get_by_role("button", name="Start the duel").click()
     expect(page.get_by_text("may or may not have been done")).to_be_visible()
     page.get_by_role("button", name="Start the duel").click()
-    expect(page.locator("main")).to_contain_text("Worth a look")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look")
     assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
     visit.forgive("ERR_FAILED", "409")
 

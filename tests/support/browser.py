@@ -71,10 +71,10 @@ class Visit:
     """One tab. `faults` has each console error, exception, dialog and request to another site."""
 
     def __init__(self, browser, url, **options):
-        self.url, self.faults = url, []
+        self.url, self.faults, self._forgiven = url, [], []
         self.context = browser.new_context(**{"viewport": DESKTOP} | options)
         self.page = page = self.context.new_page()
-        page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
+        page.on("console", self._note_if_error)
         page.on("pageerror", lambda error: self.faults.append(f"{error}\n{error.stack}"))
         page.on("dialog", lambda dialog: self.faults.append(f"a dialog: {dialog.message}"))
         self.context.on("request", self._note_if_outside)
@@ -84,6 +84,10 @@ class Visit:
 
     def __exit__(self, *_):
         self.context.close()
+
+    def _note_if_error(self, said):
+        if said.type == "error" and not any(each in said.text for each in self._forgiven):
+            self.faults.append(said.text)
 
     def _note_if_outside(self, request):
         if not request.url.removeprefix("blob:").startswith(f"{self.url}/"):
@@ -133,7 +137,11 @@ class Visit:
         ]
 
     def forgive(self, *expected):
-        """Chromium logs each refused request itself, so a test that causes one must name it."""
+        """Chromium logs each refused request itself, so a test that causes one must name it.
+
+        The line may come after the page has shown the refusal, so later ones are forgiven too.
+        """
+        self._forgiven += expected
         self.faults[:] = [each for each in self.faults if not any(map(each.__contains__, expected))]
 
 
