@@ -68,7 +68,7 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     expect(page.get_by_text("Models: ")).to_contain_text("judge anthropic:claude-haiku-4-5")
     assert flaws() == []
     start.click()
-    expect(page.locator("main")).to_contain_text("Worth a look")
+    expect(visit.card("Verdict")).to_contain_text("Worth a look")
     duel = mesh.get(f"/api/duel?duel_id={page.url.rpartition('/')[2]}").json()
     assert (duel["mine"], duel["models"]["judge"]) == (0.55, "anthropic:claude-haiku-4-5")
 
