@@ -23,7 +23,7 @@ class Search:
     fact: str
     researcher_pid: int | None
     was_needed: bool
-    attempt: int = 0
+    attempt: int
 
 
 class Searches(list):

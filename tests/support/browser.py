@@ -86,8 +86,11 @@ class Visit:
         self.context.close()
 
     def _note_if_error(self, said):
-        if said.type == "error" and not any(each in said.text for each in self._forgiven):
+        if said.type == "error" and not self._is_forgiven(said.text):
             self.faults.append(said.text)
+
+    def _is_forgiven(self, fault):
+        return any(each in fault for each in self._forgiven)
 
     def _note_if_outside(self, request):
         if not request.url.removeprefix("blob:").startswith(f"{self.url}/"):
@@ -142,7 +145,7 @@ class Visit:
         The line may come after the page has shown the refusal, so later ones are forgiven too.
         """
         self._forgiven += expected
-        self.faults[:] = [each for each in self.faults if not any(map(each.__contains__, expected))]
+        self.faults[:] = [each for each in self.faults if not self._is_forgiven(each)]
 
 
 class CheckedVisit(Visit):

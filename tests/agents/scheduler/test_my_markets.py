@@ -287,14 +287,19 @@ async def test_a_watch_needs_no_model_and_its_move_goes_to_its_own_webhook(desk)
     ]
 
 
-async def test_a_watchs_webhook_is_told_of_no_other_markets_close(desk):
-    for id in (1, 2):
-        desk.buy(id, endDate=hours_on(20))
+async def only_watch_the_second(desk):
+    """Take market 2 out of the wallet, and watch it with a webhook of its own."""
     desk.product.gamma.positions[WALLET].pop()
     order = WatchOrder(market_id="polymarket:2")
     plan = await order.plan(desk.database, desk.bench.venues, desk.settings)
     async with desk.database.writing() as tx:
         await watches.add(tx, "job", plan.spec.terms, None, "http://127.0.0.1/own")
+
+
+async def test_a_watchs_webhook_is_told_of_no_other_markets_close(desk):
+    for id in (1, 2):
+        desk.buy(id, endDate=hours_on(20))
+    await only_watch_the_second(desk)
     await desk.follow()
     async with desk.database.reading() as tx:
         sent = {each.webhook: each.notice.message for each in await alerts.due(tx, MINUTE)}
@@ -307,11 +312,7 @@ async def test_a_watchs_webhook_is_told_of_no_other_markets_close(desk):
 async def test_a_watchs_webhook_is_told_nothing_of_shares_held_elsewhere_in_its_event(desk):
     for id in (1, 2):
         desk.buy(id, events=[{"id": "9"}])
-    desk.product.gamma.positions[WALLET].pop()
-    order = WatchOrder(market_id="polymarket:2")
-    plan = await order.plan(desk.database, desk.bench.venues, desk.settings)
-    async with desk.database.writing() as tx:
-        await watches.add(tx, "job", plan.spec.terms, None, "http://127.0.0.1/own")
+    await only_watch_the_second(desk)
     await desk.follow()
     desk.rows[1] |= quoted_at(0.56)
     await desk.move(2, 0.56)
