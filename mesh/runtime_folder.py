@@ -4,6 +4,7 @@ Whether a process is alive is always read from a file lock, never from a pid: th
 lock however its holder dies, so a crash leaves nothing to clean up.
 """
 
+import sys
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -77,8 +78,7 @@ class Runtime:
         return self.lock(f"{name}.on-call")
 
     def is_on_call(self, name: str) -> bool:
-        lock = self.on_call_lock(name)
-        return Path(lock.lock_file).exists() and _is_held(lock)
+        return _is_held(self.on_call_lock(name))
 
     def announce(self, name: str, endpoint: str) -> None:
         """Publish the endpoint of a process that listens on whatever port was free."""
@@ -141,8 +141,18 @@ class Runtime:
 
 
 def _is_held(lock: BaseFileLock) -> bool:
+    """Whether a lock has a holder. It looks with a shared lock, so that a look is not a holder."""
     try:
-        with lock.acquire(blocking=False):
-            return False
-    except Timeout:
+        if sys.platform == "win32":  # It has no shared lock.
+            lock.acquire(blocking=False)
+            lock.release()
+        else:
+            import fcntl
+
+            with Path(lock.lock_file).open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except (Timeout, BlockingIOError):
         return True
+    return False

@@ -62,7 +62,7 @@ class Supervisor:
         lock = self._runtime.lock("supervisor")
         with self._runtime.gate():
             try:
-                lock.acquire(blocking=False)
+                lock.acquire(timeout=0.1)  # A command may be looking at the lock.
             except Timeout:
                 raise MeshError(
                     "A mesh is already running in this home; see `mesh status`, "
