@@ -6,7 +6,9 @@ import time
 from contextlib import suppress
 
 from mesh.errors import MeshError, NoAnswer
+from mesh.frames import Hello
 from shared.context import Context
+from shared.names import IDENTITIES
 from shared.services.duels.plan import Plan
 from shared.specialists.declaration import Declaration, built_in, discover
 from shared.specialists.notes import NoteRecord
@@ -37,20 +39,21 @@ class SpecialistPanel:
         return note.asked(is_running=note.specialist in await self._present())
 
     async def _present(self) -> dict[str, Declaration]:
-        """Return the specialists on the mesh, after a moment's wait for any that is joining."""
+        """Return the specialists on the mesh, wherever they run."""
+        return {
+            name: declared
+            for name, hello in (await self._connected()).items()
+            if "/" not in name and (declared := Declaration.among(hello.abilities))
+        }
+
+    async def _connected(self) -> dict[str, Hello]:
+        """Return who is on the mesh, after a wait for a live specialist or bridge to join it."""
         deadline = time.monotonic() + _REJOIN_S
         while True:
-            present = await self._listed()
-            absent = built_in().keys() - present.keys()
-            if not any(map(self._runtime.is_on_call, absent)) or time.monotonic() > deadline:
-                return present
+            connected = {}
+            with suppress(NoAnswer):
+                connected = (await self._node.report()).connected
+            absent = self._node.roster.current().keys.keys() - {*IDENTITIES, *connected}
+            if not any(map(self._runtime.is_running, absent)) or time.monotonic() > deadline:
+                return connected
             await asyncio.sleep(_POLL_S)
-
-    async def _listed(self) -> dict[str, Declaration]:
-        """Return the specialists on the mesh, wherever they run."""
-        present = {}
-        with suppress(NoAnswer):
-            for name, hello in (await self._node.report()).connected.items():
-                if "/" not in name and (declared := Declaration.among(hello.abilities)):
-                    present[name] = declared
-        return present
