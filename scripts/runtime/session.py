@@ -92,6 +92,12 @@ async def await_agents(
         elif state and not state.stopping:
             with suppress(NoAnswer):
                 missing -= {ROUTER, *pids_on_mesh(await node.report(timeout_s=0.5))}
+            # The router lists a process for a moment after its death.
+            missing |= {
+                child.name
+                for child in state.children
+                if child.name in needs and not home.runtime.is_running(child.name)
+            }
             if not missing:
                 return
             _require_obtainable(home, state, missing, time.monotonic() - began)
