@@ -5,6 +5,8 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from pydantic import ValidationError
+
 from agents.bookkeeper import position_values, results
 from agents.bookkeeper.later_price_reader import LaterPriceReader
 from mesh.errors import MeshError, TryAgain
@@ -14,7 +16,9 @@ from shared.clock import now
 from shared.config.venues import VENUES
 from shared.context import Context
 from shared.markets.batch_reader import BATCH
+from shared.markets.contracts import rejoined
 from shared.markets.market import BAD_MARKET, UNKNOWN_MARKET, Market
+from shared.markets.matches import as_contracts
 from shared.markets.venues import Venues
 from shared.names import BOOKKEEPER
 from shared.protocol.record import FollowMarket, ReadResults
@@ -74,9 +78,10 @@ class MarketPoller:
             if not due:
                 return
             quotes = await self._venues.requote_many([each.market for each in due])
+            parts = [await self._in_parts(each.market, quotes[each.market.ref]) for each in due]
             async with self._database.writing() as tx:
-                for followed in due:
-                    await self._store_quote(tx, followed, quotes[followed.market.ref])
+                for followed, in_parts in zip(due, parts, strict=True):
+                    await self._store_quote(tx, followed, quotes[followed.market.ref], in_parts)
             if all(map(_is_transient, quotes.values())):
                 return  # The venue is down or has asked for a pause, so the rest stay due.
 
@@ -89,8 +94,22 @@ class MarketPoller:
             done.set()
             await asyncio.sleep(self._context.settings.mesh_resolve_every_s)
 
+    async def _in_parts(self, event: Market, quote: Market | MeshError) -> Market | None:
+        """Read an event that was refused whole through the contracts that it is known to have."""
+        if isinstance(quote, Market) or _is_transient(quote) or not event.outcomes[0].contract:
+            return None
+        every = event.model_copy(update={"outcomes": [*event.outcomes, *event.left_out]})
+        quotes = await self._venues.requote_many(as_contracts(every))
+        read = {ref: each for ref, each in quotes.items() if isinstance(each, Market)}
+        with suppress(ValidationError):
+            joined = rejoined(event, read)
+            # What cannot be read takes no result back.
+            if read and (joined.has_ended or not event.has_ended):
+                return joined
+        return None
+
     async def _store_quote(
-        self, tx: Transaction, followed: Followed, quote: Market | MeshError
+        self, tx: Transaction, followed: Followed, quote: Market | MeshError, parts: Market | None
     ) -> None:
         if _is_transient(quote):
             await followed_markets.note_check(
@@ -100,6 +119,9 @@ class MarketPoller:
         trouble = None
         if isinstance(quote, MeshError):
             trouble = str(quote)
+            if parts:
+                followed = await self._read(tx, followed, parts)
+                trouble = None if parts.has_ended else f"Only what can be read settles. {quote}"
         elif quote.status != "open" and VENUES[quote.venue].lacks_key(self._context.settings):
             # The result is there to be read, so this is never a reason to give up.
             trouble = f"It has closed; set {VENUES[quote.venue].key_setting} to read its result."

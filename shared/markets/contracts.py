@@ -1,4 +1,4 @@
-"""Yes-or-No contracts that can happen together, as the outcomes of one event."""
+"""Yes-or-No contracts as the outcomes of one event."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from mesh.text import one_line
 from shared.markets.endings import market_state
 from shared.markets.ladders import Strike, ladders_in
-from shared.markets.market import Market
+from shared.markets.market import Market, Outcome
 from shared.markets.rules import split_rules
 from shared.markets.sides import distinct_names
 
@@ -17,7 +17,7 @@ def event_of(
     strikes: Mapping[str, Strike] = {},
     **fields: Any,
 ) -> Market:
-    """Join contracts into one market, with each contract's first side as an outcome.
+    """Join contracts that can happen together, with each one's first side as an outcome.
 
     `labels` and `strikes` are by contract id.
     """
@@ -65,6 +65,32 @@ def event_of(
         fee_exponent=shown[0].fee_exponent,
         **fields,
     )
+
+
+def rejoined(event: Market, contracts: Mapping[str, Market]) -> Market:
+    """Return an event as these later readings of its contracts leave it, for settling only.
+
+    One that is not among them has no price, and keeps only a payout that was its own.
+    """
+    known = {each.contract or "": each for each in (*event.outcomes, *event.left_out)}
+    names = distinct_names({ref: each.name for ref, each in known.items()})
+
+    def outcome(ref: str) -> Outcome:
+        if read := contracts.get(ref):
+            return read.outcomes[0].model_copy(update={"name": names[ref], "contract": ref})
+        # Once an event has ended, a loss may only have followed from another's win.
+        payout = None if event.has_ended else known[ref].payout
+        return Outcome(
+            name=names[ref], contract=ref, books=known[ref].books, payout=payout, halt="closed"
+        )
+
+    trading = [ref in contracts and contracts[ref].status == "open" for ref in known]
+    state = market_state([*map(outcome, known)], trading, exclusive=event.exclusive)
+    winners = [each for each in contracts.values() if each.resolution == each.outcomes[0].name]
+    deciding = winners if event.exclusive and winners else contracts.values()
+    closed_at = max(filter(None, (each.closed_at for each in deciding)), default=None)
+    fields = vars(state) | {"closed_at": None if state.status == "open" else closed_at}
+    return Market.model_validate(dict(event) | fields)
 
 
 def _label(contract: Market, label: str) -> str:

@@ -73,7 +73,11 @@ class Question(_Traded):
     volume: IfReadable[Size] = None
     is_resolved: bool = False
     should_answers_sum_to_one: bool | None = None
-    answers: Listed[ManifoldAnswer] = []
+    listed: Listed[IfReadable[ManifoldAnswer]] = Field([], alias="answers")
+
+    @property
+    def answers(self) -> list[ManifoldAnswer]:
+        return list(filter(None, self.listed))
 
     @property
     def has_answers(self) -> bool:
@@ -87,6 +91,7 @@ class Question(_Traded):
     def answer(self, id: str) -> ManifoldAnswer:
         found = next((each for each in self.answers if each.id == id), None)
         if found is None:
+            self._require_every_answer()
             raise MeshError(f'"{self._title}" has no answer {id}.', UNKNOWN_MARKET)
         return found
 
@@ -105,7 +110,14 @@ class Question(_Traded):
                 "only Yes-or-No and multiple-choice ones can be debated.",
                 BAD_MARKET,
             )
+        # A winner or a cancellation settles the other answers, whatever is wrong with one.
+        if self.resolution not in ("CANCEL", *(each.id for each in self.answers)):
+            self._require_every_answer()
         return self._event() if self.has_separate_answers else self._exclusive()
+
+    def _require_every_answer(self) -> None:
+        if None in self.listed:
+            raise MeshError(f'"{self._title}" has an answer that cannot be read.', BAD_MARKET)
 
     @property
     def _title(self) -> str:

@@ -390,8 +390,8 @@ def _contract_of(event: _Event, row: Any) -> _Market:
     except MeshError as error:
         name = field_of(row, "groupItemTitle") or field_of(row, "question") or field_of(row, "id")
         raise MeshError(
-            f"The event {quoted(event.title)} cannot be priced without {quoted(str(name))}; choose "
-            f"one of its other markets. {error}",
+            f"The event {quoted(event.title)} cannot be priced without {quoted(str(name))}, though "
+            f"its other markets can, one by one. {error}",
             BAD_MARKET,
         ) from None
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import pytest
 
+from agents.bookkeeper import results
 from agents.bookkeeper.market_poller import MarketPoller
 from mesh.node import Node
 from shared.clock import now, stamp
@@ -18,15 +19,18 @@ from shared.protocol import CATALOGUE
 from shared.store import followed_markets, paper_bets, record
 from shared.store.database import Database
 from shared.store.schema import migrate
+from shared.venues.manifold import client as manifold
 from shared.venues.polymarket.records import binary
+from tests.support.kalshi import kalshi_market
+from tests.support.manifold import manifold_choice
 from tests.support.record import Scribe
 from tests.support.server import Reply
 from tests.support.venues import gamma_market
 
 
 class Bench:
-    def __init__(self, gamma, database, poller):
-        self.gamma, self.database, self.poller = gamma, database, poller
+    def __init__(self, gamma, database, venues, poller):
+        self.gamma, self.database, self.venues, self.poller = gamma, database, venues, poller
 
     async def follow(self, *days_left):
         async with self.database.writing() as tx:
@@ -55,15 +59,19 @@ class Bench:
 
 @asynccontextmanager
 async def open_bench(product):
-    scribe, settings = Scribe(product.home), Settings(polymarket_gamma_url=product.gamma.url)
+    scribe = Scribe(product.home)
+    urls = {name.lower(): url for name, url in product.env.items() if name.endswith("_URL")}
+    known = {name: url for name, url in urls.items() if name in Settings.model_fields}
+    settings = Settings(**known, kalshi_requests_per_s=1000)
     node = Node(scribe.keys["bookkeeper"], scribe.roster, CATALOGUE, lambda: None)
     context = Context(Home(product.home), settings, node)
     async with Database.open(scribe.path) as database, Venues.open(settings) as venues:
-        yield Bench(product.gamma, database, MarketPoller(context, database, venues))
+        yield Bench(product.gamma, database, venues, MarketPoller(context, database, venues))
 
 
 @pytest.fixture
-async def bench(product):
+async def bench(product, monkeypatch):
+    monkeypatch.setattr(manifold, "PER_S", 1000)
     product.gamma.markets = []
     async with open_bench(product) as bench:
         yield bench
@@ -167,3 +175,89 @@ async def test_an_overdue_forecast_stands_at_the_last_price_it_could_be_sold_at(
     assert await worth_after(closed=True, umaResolutionStatus="disputed") == (0, 0.89)
     assert await worth_after(umaResolutionStatus="resolved", outcomePrices=[1, 0]) == (1, 0)
     assert await worth_after(outcomePrices=[0.64, 0.36]) == pytest.approx((0.64, 0.36))
+
+
+def polymarket_event(product, is_exclusive):
+    """Give an event's id, its rows, and the changes that make one win, lose or be unreadable."""
+    rows = [gamma_market(id=str(n), groupItemTitle=name) for n, name in enumerate("ABC", 1)]
+    product.gamma.markets = rows
+    product.gamma.events = [{"id": "9", "title": "Who?", "negRisk": is_exclusive, "markets": rows}]
+    won, lost = ({"closed": True, "outcomePrices": prices} for prices in ([1, 0], [0, 1]))
+    return "polymarket:event/9", rows, won, lost, {"bestBid": 7}
+
+
+def kalshi_event(product, is_exclusive):
+    rows = [kalshi_market(f"KXRAIN-99-{name}") for name in "ABC"]
+    product.kalshi.add(*rows, mutually_exclusive=is_exclusive)
+    won, lost = ({"status": "finalized", "result": result} for result in ("yes", "no"))
+    return "kalshi:event/KXRAIN-99", rows, won, lost, {"yes_bid_dollars": "7"}
+
+
+def manifold_event(product, is_exclusive):
+    product.manifold.markets = [manifold_choice(dict.fromkeys("ABC", 1 / 3), is_exclusive)]
+    rows = product.manifold.markets[0]["answers"]
+    return "manifold:city1", rows, {"resolution": "YES"}, {"resolution": "NO"}, {"probability": 7}
+
+
+async def forecast_all(product, bench, ref):
+    """Forecast each outcome. Give a call that polls, and gives the result, payouts and trouble."""
+    market = await bench.venues.named(ref)
+    with Scribe(product.home) as scribe:
+        for name in "ABC":
+            scribe.forecast(ref, 0.9, outcome=name)
+    async with bench.database.writing() as tx:
+        await followed_markets.follow(tx, market, results.ids_of(market, "ABC"))
+
+    async def poll():
+        async with bench.database.writing() as tx:
+            await tx.rows("UPDATE followed_markets SET checked_at = '2020-01-01T00:00:00.000Z'")
+        await bench.poller.poll_once(market.venue)
+        async with bench.database.reading() as tx:
+            latest = await record.latest_resolution(tx, ref)
+            is_told = ref in await record.unreadable_markets(tx)
+        paid = {name: each.per_share for name, each in latest.payouts.items()} if latest else {}
+        return latest and latest.result, paid, is_told
+
+    return poll
+
+
+@pytest.mark.parametrize("event", [polymarket_event, kalshi_event, manifold_event])
+async def test_an_unreadable_contract_holds_up_only_its_own_forecast(product, bench, event):
+    ref, (a, b, c), won, lost, broken = event(product, is_exclusive=False)
+    poll, sound = await forecast_all(product, bench, ref), {key: c[key] for key in broken}
+    c |= broken
+    assert await poll() == (None, {}, True)
+    a |= won
+    assert await poll() == ("pending", {"a": 1}, True)
+    b |= lost
+    assert await poll() == ("pending", {"a": 1, "b": 0}, True)
+    c |= sound | won
+    assert await poll() == ("resolved", {"a": 1, "b": 0, "c": 1}, False)
+    c |= broken
+    assert await poll() == ("resolved", {"a": 1, "b": 0, "c": 1}, True)
+
+
+@pytest.mark.parametrize("event", [polymarket_event, kalshi_event])
+async def test_a_sole_winner_settles_an_unreadable_rival_and_can_be_corrected(
+    product, bench, event
+):
+    ref, (a, b, c), won, lost, broken = event(product, is_exclusive=True)
+    poll = await forecast_all(product, bench, ref)
+    c |= broken
+    a |= lost
+    b |= lost
+    assert await poll() == ("pending", {"a": 0, "b": 0}, True)
+    a |= won
+    assert await poll() == ("resolved", {"a": 1, "b": 0, "c": 0}, False)
+    a |= lost | broken
+    b |= won
+    assert await poll() == ("resolved", {"a": 0, "b": 1, "c": 0}, False)
+
+
+async def test_a_question_with_an_unreadable_answer_is_read_once_it_has_a_winner(product, bench):
+    ref, (_, _, c), *_, broken = manifold_event(product, is_exclusive=True)
+    poll = await forecast_all(product, bench, ref)
+    product.manifold.markets[0]["answers"].append(c | broken | {"id": "late", "text": "D"})
+    assert await poll() == (None, {}, True)
+    product.manifold.markets[0] |= {"isResolved": True, "resolution": "a0"}
+    assert await poll() == ("resolved", {"a": 1, "b": 0, "c": 0}, False)
