@@ -54,6 +54,11 @@ class Holding(BaseModel):
         return self.market_id, self.book or self.side
 
     @property
+    def id(self) -> str:
+        """An id that is the same for as long as this source holds this side."""
+        return " ".join([self.source, *self.side_id])
+
+    @property
     def key(self) -> tuple[str, str, str, bool]:
         return self.source, self.market_id, self.outcome, self.backs
 

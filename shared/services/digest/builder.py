@@ -46,6 +46,7 @@ from shared.store import (
     digests,
     drift,
     duels,
+    holdings,
     later_prices,
     model_calls,
     paper_bets,
@@ -108,7 +109,8 @@ async def gather(
     margin = float(settings.mesh_lean_margin)
     apart = await digests.disagreements_after(tx, seq, margin, at, _DISAGREEMENTS)
     changes = await alerts.newest(tx, _CHANGING, _CHANGES, since)
-    report, sides = await holdings_report(tx), await my_sides(tx)
+    every = await holdings.every(tx)
+    report, sides = await holdings_report(tx, every), await my_sides(tx, every)
     held = report.holdings
     spent = await model_calls.spent_since(tx, since)
     books = {name: await paper_bets.totals(tx, name) for name in get_args(paper_bets.Book)}

@@ -102,8 +102,9 @@ class HoldingsList(BaseModel):
         return min(accounts + prices, default=moment) < moment
 
 
-async def holdings_report(tx: Transaction) -> HoldingsList:
-    every = await holdings.every(tx)
+async def holdings_report(tx: Transaction, every: list[Holding] | None = None) -> HoldingsList:
+    """Return the list of holdings. A caller that has read them all gives them as `every`."""
+    every = every or await holdings.every(tx)
     lines = [_line(each, await _latest(tx, each, in_all)) for each, in_all in _with_totals(every)]
     paired = await matches.of_markets(tx, [each.market_id for each in every])
     for (held, in_all), line in zip(_with_totals(every), lines, strict=True):
@@ -212,7 +213,7 @@ def _line(held: Holding, advice: HoldingAdvice | None) -> HoldingLine:
     if quote.paid:
         status = _RESULTS.get(quote.paid.per_share, "split")
     return HoldingLine(
-        key=" ".join([held.source, *held.side_id]),
+        key=held.id,
         source=held.source,
         market_id=held.market_id,
         question=market.question,

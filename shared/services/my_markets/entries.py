@@ -68,10 +68,13 @@ class MySide:
         return Reading.of(*found, at) if found and market.status == "open" else None
 
 
-async def my_sides(tx: Transaction) -> list[MySide]:
-    """Return every side that is held or watched, the most at stake first."""
+async def my_sides(tx: Transaction, every: list[Holding] | None = None) -> list[MySide]:
+    """Return every side that is held or watched, the most at stake first.
+
+    A caller that has read all the holdings gives them as `every`.
+    """
     sides: dict[tuple[str, str], MySide] = {}
-    for held in await holdings.every(tx):
+    for held in every or await holdings.every(tx):
         sides.setdefault(held.side_id, _held_side(held)).held.append(held)
     for job_id, watch in (await watches.every(tx)).items():
         watched = _watched_side(watch)

@@ -15,7 +15,7 @@ from shared.services.jobs.watches import WatchLine, watchlist
 from shared.services.my_markets.entries import MySide, my_sides
 from shared.services.my_markets.exposure import EventExposure, exposure
 from shared.services.my_markets.sentences import move_in_words
-from shared.store import alerts, moves
+from shared.store import alerts, holdings, moves
 from shared.store.database import Transaction
 from shared.store.moves import FollowedSide
 
@@ -56,14 +56,16 @@ class HoldingsReport(HoldingsList):
 
 
 async def my_markets_report(tx: Transaction) -> HoldingsReport:
-    held, sides, at = await holdings_report(tx), await my_sides(tx), now()
+    every = await holdings.every(tx)
+    held, sides, at = await holdings_report(tx, every), await my_sides(tx, every), now()
     followed = await followed_as_valued(tx, sides)
-    confirming = {each.key for each in sides if _is_confirming(each, followed.get(each.key), at)}
+    side_of = {each.id: side for side in sides for each in side.held}
     for line in held.holdings:
-        key = line.key.removeprefix(f"{line.source} ")
-        side, line.is_confirming_move = followed.get(key), key in confirming
-        if side and at - side.read_at < _PRICES_LAST:
-            line.day_move = _day_move(side, at)
+        side = side_of[line.key]
+        state = followed.get(side.key)
+        line.is_confirming_move = _is_confirming(side, state, at)
+        if state and at - state.read_at < _PRICES_LAST:
+            line.day_move = _day_move(state, at)
     return HoldingsReport(
         **dict(held),
         watches=(await watchlist(tx)).watches,

@@ -157,7 +157,7 @@ async def test_a_holding_is_told_of_when_its_advice_turns(desk, monkeypatch):
             **about, status=status, advice=advice, worth=None, trouble=None, is_price_old=False
         )
 
-        async def report(tx):
+        async def report(*_):
             return SimpleNamespace(holdings=[line], sources=[])
 
         monkeypatch.setattr(alert_triggers, "holdings_report", report)
