@@ -10,11 +10,12 @@ from mesh.text import Redactor, one_line, printable
 
 topic: ContextVar[str | None] = ContextVar("topic", default=None)
 
-ALERT = "ALERT: "
-"""What begins a line that is no fault, but is for whoever watches the terminal."""
+ALERT = logging.INFO + 5
+"""The level of a line that is no fault, but is for whoever watches the terminal."""
+logging.addLevelName(ALERT, "ALERT")
 
-_FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ ")
-_ROUTINE = re.compile(_FORMATTED.pattern + rf"\S+ +\S+ +(?!{ALERT}|WARNING: |ERROR: |CRITICAL: )\S")
+_FORMATTED = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ \S+ +\S+ *(?:([A-Z]+): )?")
+"""The start of a line from `LineFormatter`, with its level if that is above INFO."""
 
 
 class LineFormatter(logging.Formatter):
@@ -30,7 +31,7 @@ class LineFormatter(logging.Formatter):
             return printable(message)
         stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created))
         subject = getattr(record, "topic", None) or topic.get() or "-"
-        level = f"{record.levelname}: " if record.levelno >= logging.WARNING else ""
+        level = f"{record.levelname}: " if record.levelno >= ALERT and not child else ""
         lines = [one_line(message)]
         if record.exc_info:
             lines += self._redact(self.formatException(record.exc_info)).splitlines()
@@ -38,11 +39,12 @@ class LineFormatter(logging.Formatter):
         return "\n".join(prefix + one_line(line) for line in lines)
 
 
-def is_trouble(record: logging.LogRecord) -> bool:
-    """Return whether a line is a warning or worse, or a child's alert or stray output."""
-    if hasattr(record, "child"):
-        return not _ROUTINE.match(record.getMessage())
-    return record.levelno >= logging.WARNING
+def stderr_handler(*, shows_all: bool) -> logging.Handler:
+    """Return a handler that keeps routine lines off a terminal, unless it `shows_all`."""
+    handler = logging.StreamHandler()
+    if handler.stream.isatty() and not shows_all:
+        handler.setLevel(ALERT)
+    return handler
 
 
 def configure_logging(agent: str, redact: Redactor, *handlers: logging.Handler) -> None:
@@ -63,5 +65,8 @@ def set_levels() -> None:
 
 
 def relay(child: str, line: str) -> None:
-    """Copy a child's output into this process's log, tagging any that it did not format."""
-    logging.getLogger(__name__).info("%s", line, extra={"child": child})
+    """Copy a child's line into this process's log at its own level. Stray output is an alert."""
+    level = ALERT
+    if formatted := _FORMATTED.match(line):
+        level = max(logging.getLevelNamesMapping().get(formatted[1], 0), logging.INFO)
+    logging.getLogger(__name__).log(level, "%s", line, extra={"child": child})

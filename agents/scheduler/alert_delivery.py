@@ -44,7 +44,7 @@ async def announce(
         command = "mesh digest" if event in ("digest", "more") else "mesh holdings"
         unnamed = f"{notice.title}; see Today in the monitor, or `{command}`"
         said = message.partition("\n")[0] if event in _LOGGED_IN_FULL else unnamed
-        log.info("%s%s", "" if event == "digest" else ALERT, said)
+        log.log(logging.INFO if event == "digest" else ALERT, "%s", said)
     return is_new
 
 

@@ -16,7 +16,7 @@ from pydantic import SecretStr
 
 from mesh import loop
 from mesh.errors import MeshError
-from mesh.log import configure_logging, is_trouble
+from mesh.log import configure_logging, stderr_handler
 from mesh.processes import standby
 from mesh.processes.child import ChildSpec
 from mesh.processes.supervisor import ALREADY_RUNNING, Supervisor
@@ -115,10 +115,8 @@ def supervise(
             logging.handlers.RotatingFileHandler(home.log, "a", _LOG_BYTES, _LOGS_KEPT, "utf-8")
         ]
         if companion:
-            handlers.append(terminal := logging.StreamHandler())
             # On a screen, routine lines bury the address, unless the run is only to see them.
-            if terminal.stream.isatty() and not settings.collider_max_cycles:
-                terminal.addFilter(is_trouble)
+            handlers.append(stderr_handler(shows_all=bool(settings.collider_max_cycles)))
         configure_logging("supervisor", settings.redactor(), *handlers)
         loop.run(run())
     return stopped.signal

@@ -1,9 +1,13 @@
 import asyncio
 import logging
+import os
+import pty
 import sys
 
+import pytest
+
 from mesh import loop
-from mesh.log import LineFormatter, is_trouble
+from mesh.log import ALERT, LineFormatter, relay, stderr_handler
 from mesh.text import Redactor
 
 
@@ -22,14 +26,31 @@ def test_a_childs_line_is_passed_on_as_it_is_but_for_what_would_steer_the_termin
     assert line == "2026-01-01T00:00:00Z judge      -        b \N{REPLACEMENT CHARACTER}[2J"
 
 
-def test_the_terminal_is_shown_only_warnings_and_stray_output():
-    def is_shown(line):
-        return is_trouble(logging.makeLogRecord({"msg": line, "levelno": 20, "child": "bull"}))
-
-    assert not is_shown(formatted("ready"))
-    assert not is_shown(formatted("it said ERROR: no", topic="0123456789"))
-    assert is_shown(formatted("no quote", levelno=30, levelname="WARNING"))
-    assert is_shown("Segmentation fault")
+@pytest.mark.parametrize(
+    ("ends", "shows_all", "has_routine"),
+    [(pty.openpty, False, False), (pty.openpty, True, True), (os.pipe, False, True)],
+)
+def test_only_a_terminal_is_spared_routine_lines(ends, shows_all, has_routine, monkeypatch, caplog):
+    routine = [formatted(each) for each in ("ready", "it said ERROR: no", "DEBUG: no", "CPI: 3%")]
+    levels = [ALERT, logging.WARNING, logging.ERROR]
+    notable = [formatted("see", levelno=e, levelname=logging.getLevelName(e)) for e in levels]
+    caplog.set_level(logging.INFO, "mesh.log")
+    reading, writing = ends()
+    screen, stderr = os.fdopen(reading), os.fdopen(writing, "w")
+    with screen, stderr, monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", stderr)
+        handler = stderr_handler(shows_all=shows_all)
+        handler.setFormatter(LineFormatter("supervisor", str))
+        patch.setattr(logging.getLogger("mesh.log"), "handlers", [handler])
+        for line in [*routine, *notable, "Segmentation fault"]:
+            relay("bull", line)
+        stderr.write("end\n")
+        stderr.flush()
+        *shown, stray = iter(lambda: screen.readline().rstrip(), "end")
+    assert shown == routine * has_routine + notable
+    assert stray.endswith("Z bull       -        Segmentation fault")
+    own = [each.levelno for each in caplog.records if each.name == "mesh.log"]
+    assert own == [logging.INFO] * len(routine) + levels + [ALERT]
 
 
 def test_tracebacks_are_tagged_and_hold_no_secret():

@@ -1,6 +1,5 @@
 """Moves and other news, from the venues' stand-ins to the outbox, on a movable clock."""
 
-import logging
 from collections import Counter
 from datetime import timedelta
 from random import Random
@@ -15,7 +14,7 @@ from agents.scheduler.autopilot.own_markets import my_markets
 from agents.scheduler.my_markets.monitor import MarketMonitor
 from agents.scheduler.my_markets.reasons import NONE_FOUND, MoveReasons
 from mesh.errors import MeshError
-from mesh.log import LineFormatter, is_trouble
+from mesh.log import ALERT
 from scripts.views.my_markets import show_my_markets
 from shared import clock
 from shared.clock import now, stamp
@@ -171,8 +170,7 @@ async def test_a_move_is_said_to_be_confirming_and_its_alert_reaches_the_termina
     await desk.checks(2)
     assert (await is_said(), len(await desk.sent())) == (False, 1)
     (logged,) = (each for each in caplog.records if "has moved" in each.getMessage())
-    line = LineFormatter("scheduler", str).format(logged)
-    assert is_trouble(logging.makeLogRecord({"msg": line, "child": "scheduler"}))
+    assert logged.levelno == ALERT
     await desk.move(1, 0.15)  # Confirmed, but too soon for another alert.
     assert (await is_said(), len(await desk.sent())) == (False, 1)
 
