@@ -1,4 +1,5 @@
 import os
+import time
 from itertools import count
 
 import pytest
@@ -33,6 +34,13 @@ def no_real_settings(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("MESH_TIMESTAMP_URLS", "")
     # Every worker plays the same wallet, and must not meet the others' locks on it.
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+
+
+@pytest.fixture
+def one_day():
+    """Start just after midnight UTC, which renews the budgets, rather than just before it."""
+    if (left_s := -time.time() % 86_400) < 60:
+        time.sleep(left_s + 0.1)
 
 
 @pytest.fixture

@@ -25,7 +25,8 @@ class Acme(StandIn):
 
 def test_one_package_and_one_line_can_be_scanned_duelled_held_and_settled(product, tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(ROOT / "shared", source / "shared")
+    # Another worker may be writing bytecode, which has such a name for a moment.
+    shutil.copytree(ROOT / "shared", source / "shared", ignore=shutil.ignore_patterns("*.pyc.*"))
     shutil.copytree(ROOT / "tests/support/fifth_venue", source / "shared/venues/acme")
     registry = source / REGISTRY
     registry.write_text(registry.read_text().replace('"delphi",\n', '"delphi",\n    "acme",\n'))

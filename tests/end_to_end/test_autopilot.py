@@ -3,8 +3,12 @@
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+
+import httpx2
+import pytest
 
 from oddsmesh import Client
 from shared.clock import now, stamp
@@ -19,6 +23,7 @@ README = Path(__file__).parents[2] / "README.md"
 RAIN = {"liquidity": "5000", "category": "Weather"}
 
 
+@pytest.mark.usefixtures("one_day")
 def test_one_key_and_the_readmes_two_commands_give_a_running_autopilot_and_a_digest(product):
     block = next(each for each in README.read_text("utf-8").split("```") if "autopilot on" in each)
     commands = [shlex.split(line, comments=True) for line in re.findall("uv run (.*)", block)]
@@ -36,6 +41,7 @@ def test_one_key_and_the_readmes_two_commands_give_a_running_autopilot_and_a_dig
     assert "up to $2.50 a day, which leaves $2.50" in said.stdout
     assert "reboot" in said.stdout
     eventually(lambda: product.sql("SELECT 1 FROM autopilot_picks WHERE status = 'done'"))
+    eventually(lambda: product.sql("SELECT 1 FROM forecasts"))
     assert "Lisbon" in product.run(*digest).stdout
     status = product.run("mesh", "autopilot", "status").stdout
     assert "Events: 1 forecast, 0 counted, 1 still to end" in status
@@ -60,9 +66,14 @@ def test_it_pays_nothing_to_one_worse_than_the_price_until_told_to_go_on(product
     def on(*options):
         return product.json("mesh", "autopilot", "on", *options, env=env)
 
+    def served():
+        """The command waits for the agents, and not for the gateway."""
+        with suppress(httpx2.ConnectError):
+            return product.get("/api/autopilot").json()
+
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda options: on(*options), [("--budget", "2"), ("--formulas",)]))
-    status = product.get("/api/autopilot").json()
+    status = eventually(served)
     assert (status["budget"]["usd"], len(status["forecasters"])) == (2, 3)
     eventually(lambda: product.get("/api/autopilot").json()["pauses"])
     brief = product.get("/api/autopilot?progress=false").json()

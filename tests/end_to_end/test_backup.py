@@ -51,7 +51,8 @@ def test_a_restore_deletes_nothing_and_refuses_a_bad_file_untouched(product):
     product.sql("CREATE TABLE later (x)")
     whole = (product.home / "good.zip").read_bytes()
     (product.home / "cut.zip").write_bytes(whole[:-99])
-    (product.home / "flipped.zip").write_bytes(whole[:200] + b"\0\0" + whole[202:])
+    flipped = whole[:200] + bytes(each ^ 255 for each in whole[200:202]) + whole[202:]
+    (product.home / "flipped.zip").write_bytes(flipped)
     with zipfile.ZipFile(product.home / "newer.zip", "w") as archive:
         archive.writestr("oddsmesh-backup.json", json.dumps({"version": 99}))
     for name, complaint in {"cut": "damaged", "flipped": "damaged", "newer": "newer"}.items():

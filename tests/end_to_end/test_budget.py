@@ -1,5 +1,7 @@
 """Limits on spending, through `run-duel`."""
 
+import threading
+
 import pytest
 
 from tests.support.model_server import refusal
@@ -18,6 +20,7 @@ def spent(product):
     return product.sql("SELECT SUM(cost_micro_usd) FROM model_calls")[0][0]
 
 
+@pytest.mark.usefixtures("one_day")
 def test_the_budget_stops_a_duel_survives_a_restart_and_renews_next_day(product):
     (product.home / "mesh.toml").write_text(f"daily_budget_usd = 0.035\n{PRICES}")
     stopped = product.run("run-duel", "example", env=LOCAL)
@@ -34,9 +37,12 @@ def test_the_budget_stops_a_duel_survives_a_restart_and_renews_next_day(product)
     assert product.json("run-duel", "--resume", duel_id, env=LOCAL)["cost_usd"] == 0.01
 
 
+@pytest.mark.usefixtures("one_day")
 def test_many_duels_at_once_share_one_cap(product):
     (product.home / "mesh.toml").write_text(f"daily_budget_usd = 0.07\n{PRICES}")
-    product.model.delay_s = 0.1
+    product.model.delay_s, together = 0.1, threading.Barrier(2, timeout=60)
+    # The first two calls both fit, so each is held until the other has come.
+    product.model.script = lambda call: call in product.model.calls[:2] and together.wait() and None
     product.start(env=LOCAL)
     for number in range(8):
         product.post("/api/start-duel", market_id=f"Question {number}?")
@@ -48,6 +54,7 @@ def test_many_duels_at_once_share_one_cap(product):
     assert eventually(lambda: spent(product) == 42_000)
 
 
+@pytest.mark.usefixtures("one_day")
 def test_a_spell_of_dropped_connections_costs_four_calls_which_are_shown_apart(product):
     (product.home / "mesh.toml").write_text(PRICES)
     product.model.script = lambda call: HANG_UP

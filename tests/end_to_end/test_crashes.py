@@ -75,6 +75,7 @@ def test_a_killed_supervisor_leaves_no_orphan_and_the_next_start_finishes_the_du
 ):
     mesh = product.start(env=LOCAL)
     duel, release = duel_held_at(product, 2, "d")
+    eventually(lambda: "public-" in duel.output())  # It has heard that the duel began.
     mesh.kill()
     eventually(lambda: product.processes() == [], timeout_s=20)
     assert duel.wait(20) == 1

@@ -12,7 +12,7 @@ SCAN = ("mesh", "markets", "scan", "--venue", "polymarket")
 
 def test_the_doctor_gives_each_share_and_the_digest_tells_of_a_jump(product):
     def doctor(status=0):
-        env = {"MESH_RESEARCH": "on"}
+        env = {"MESH_RESEARCH": "on", "MESH_GDELT_TIMEOUT_S": "30"}
         checks = product.json("mesh", "doctor", "--online", env=env, status=status)["checks"]
         return {e["detail"]: e["level"] for e in checks}
 

@@ -195,7 +195,8 @@ def test_a_temporary_mesh_outlives_its_starter_but_not_its_last_user(product):
     for hold in holds.values():
         hold.set()
     assert second.wait(60) == 0
-    assert product.processes() == []
+    # It is not the supervisor's parent, so it waits for the lock and not for the exit.
+    eventually(lambda: product.processes() == [])
 
 
 def test_ping_runs_only_the_agents_it_needs(product):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import threading
 import time
 
 import pytest
@@ -86,7 +87,7 @@ def test_a_card_advises_on_what_is_held_and_no_model_or_export_learns_of_it(mesh
     assert (line.advice.action, line.advice.duel_id) == ("look", report.duel_id)
     assert "31,337 Yes, bought at 40.0¢; sells for 42.7¢" in mesh.run("mesh", "holdings").stdout
     eventually(lambda: mesh.sql("SELECT 1 FROM alerts WHERE body LIKE '%31,337%'"))
-    assert "news of a holding; see Today in the monitor" in mesh.log()
+    eventually(lambda: "news of a holding; see Today in the monitor" in mesh.log())
     mesh.run("mesh", "record", "export", "record.jsonl")
     seen = (mesh.home / "record.jsonl").read_text() + mesh.log()
     seen += json.dumps([call.body for call in mesh.model.calls])
@@ -236,5 +237,8 @@ def test_a_proven_forecaster_orders_trades_and_bets_no_play_money(mesh, client):
 
 def test_a_forecast_given_with_a_watch_is_kept_for_its_duel(mesh):
     market(mesh, "5")
+    seen = threading.Event()
+    mesh.model.script = lambda call: seen.wait(60) and None  # A finished duel would use it up.
     (watch,) = mesh.json("mesh", "markets", "watch", "polymarket:5", "--mine", "55%")["watches"]
+    seen.set()
     assert (watch["outcome"], watch["mine"]) == ("Yes", 0.55)
