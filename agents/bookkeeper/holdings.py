@@ -149,7 +149,8 @@ class Holdings:
         if unpaid := [each for each in held if not each.quote.paid]:
             priced = await (await self._pricer(earlier)).reprice(unpaid)
             async with self._database.writing() as tx:
-                for holding in priced:
+                stored = await holdings.in_markets(tx, {each.market_id for each in priced})
+                for holding in _at_latest_prices(priced, stored):
                     await holdings.reprice(tx, holding)
 
     async def _sync(
@@ -189,6 +190,21 @@ class Holdings:
         return found
 
 
+def _at_latest_prices(priced: Sequence[Holding], stored: Sequence[Holding]) -> list[Holding]:
+    """Return the holdings, each with its stored price if that was read later.
+
+    Otherwise a slow round would undo the price read for a verdict, and so withdraw its advice.
+    """
+    known, at, latest = {(each.key, each.shares): each for each in stored}, now(), []
+    for each in priced:
+        other = known.get((each.key, each.shares))
+        # One that is dated ahead was read before the clock was put back.
+        if other and each.quote.read_at < other.quote.read_at <= at:
+            each = each.model_copy(update={"market": other.market, "quote": other.quote})
+        latest.append(each)
+    return latest
+
+
 async def _store(
     tx: Transaction,
     source: HoldingSource,
@@ -216,7 +232,7 @@ async def _store(
             notes += [] if source.account else [f"Removed {named}."]
     skipped = in_brief(found.skipped)
     await holdings.save_source(tx, source.model_copy(update={"skipped": skipped, "notes": notes}))
-    await holdings.replace(tx, old, found.holdings)
+    await holdings.replace(tx, old, _at_latest_prices(found.holdings, old))
     if not source.account:
         await later_prices.forget_source(tx, source.name)
     await later_prices.add_purchases(tx, source.name, found.purchases)

@@ -21,6 +21,7 @@ from shared.protocol.duel import CancelDuel, StartDuel
 DUEL_AGENTS = (ROUTER, BOOKKEEPER, MODERATOR, *MODEL_USERS)
 AGENT_DOWN = "agent_down"
 _SPECIALISTS_S = 20.0
+_REPORT_S = 2.0
 _POLL_S = 0.05
 
 M = TypeVar("M", bound=Message)
@@ -69,7 +70,9 @@ class Operator:
             raise NoAnswer(f"{silence} It was sent, so its outcome is unknown.") from None
 
     async def require_up(self, agent: str) -> None:
-        if agent not in await self.connected_agents():
+        # A router that keeps the link is running, however slow it is to answer.
+        timeout_s = self.timeout_s if self.node.is_connected else _REPORT_S
+        if agent not in await self.connected_agents(timeout_s):
             raise MeshError(f"The {agent} is not running, so nothing was sent.", AGENT_DOWN)
 
     async def start_duel(self, request: StartDuel) -> None:
@@ -78,10 +81,10 @@ class Operator:
     async def cancel_duel(self, duel_id: str) -> None:
         await self._command(CancelDuel(duel_id=duel_id), duel_id)
 
-    async def connected_agents(self) -> set[str]:
+    async def connected_agents(self, timeout_s: float = _REPORT_S) -> set[str]:
         """Return who is on the mesh, which is nobody if the router does not answer."""
         try:
-            return {ROUTER, *(await self.node.report(timeout_s=2)).connected}
+            return {ROUTER, *(await self.node.report(timeout_s)).connected}
         except NoAnswer:
             return set()
 

@@ -1,5 +1,6 @@
 """Holdings, from the service to a real store and the venues' stand-ins, with no mesh between."""
 
+import asyncio
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from tests.support.holdings import SIGNER, WALLET, numbered
 from tests.support.kalshi import kalshi_market
 from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
 from tests.support.server import Reply
-from tests.support.venues import polymarket_position
+from tests.support.venues import polymarket_position, quoted_at
 
 
 async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, product):
@@ -28,6 +29,28 @@ async def test_a_holding_is_worth_what_the_bids_would_pay_after_fees(bench, prod
     await bench.keeper.poll_once()
     (line,) = (await bench.report()).holdings
     assert (line.status, line.worth, line.profit) == ("won", 200, 140)
+
+
+@pytest.mark.parametrize("is_followed", [False, True])
+async def test_a_slow_round_does_not_undo_the_price_read_for_a_verdict(
+    bench, product, monkeypatch, is_followed
+):
+    (row,), requote_many = product.gamma.markets, bench.venues.requote_many
+    product.gamma.wallets[WALLET] = WALLET
+    product.gamma.positions[WALLET] = [polymarket_position(row, 0, 100)]
+    await (bench.follow(WALLET) if is_followed else bench.add("polymarket:1", "Yes", 100))
+
+    async def overtaken(markets):
+        monkeypatch.setattr(bench.venues, "requote_many", requote_many)
+        quotes = await requote_many(markets)
+        await asyncio.sleep(0.002)  # Times are kept to the millisecond.
+        row.update(quoted_at(0.71))
+        await bench.keeper.price_for_card(markets[0])
+        return quotes
+
+    monkeypatch.setattr(bench.venues, "requote_many", overtaken)
+    await bench.keeper.poll_once()
+    assert [each.worth for each in (await bench.report()).holdings] == [70]
 
 
 async def test_an_import_names_its_bad_lines_and_replaces_the_last(bench, product):
