@@ -74,13 +74,15 @@ async def open_agent(context: Context) -> AsyncIterator[Handlers]:
     except OSError:
         raise MeshError(f"MESH_ARENA_PORT, {settings.mesh_arena_port}, cannot be used.") from None
     with listener, closing(ledger.db), ThreadPoolExecutor(1, "arena") as thread:
-        arena, is_signed = Arena(ledger, engine, only), settings.mesh_arena_protocol == "rc1"
+        block_s = settings.mesh_arena_block_ms / 1000
+        is_signed = settings.mesh_arena_protocol == "rc1"
+        arena = Arena(ledger, engine, only, block_s)
         host = Host(Rpc(arena, Intents(arena, engine.sha256) if is_signed else None), thread)
         await host.add_block()
         app = Starlette(routes=[Route(_PATH, host.call, methods=["POST"])])
         async with (
             serving(app, listener, Access(), _MOST_BODY_BYTES),
-            alongside(host.add_blocks(settings.mesh_arena_block_ms / 1000)),
+            alongside(host.add_blocks(block_s)),
         ):
             url = f"http://127.0.0.1:{listener.getsockname()[1]}{_PATH}"
             home.runtime.announce(ARENA, url)

@@ -29,10 +29,13 @@ _SLACK = 1e-3
 
 
 class Arena:
-    def __init__(self, ledger: Ledger, engine: Engine, only: Board | None = None) -> None:
+    def __init__(
+        self, ledger: Ledger, engine: Engine, only: Board | None = None, block_s: float = 1.0
+    ) -> None:
         """Set up the maps. With `only`, every new game is on that board's map, under its rules."""
         self.ledger = ledger
         self._engine = engine
+        self._block_s = block_s
         self.setups = {name: empty_board(name) for name in MAP_NAMES}
         if only:
             if only.game.min_throws > MOST_THROWS:
@@ -134,4 +137,4 @@ class Arena:
             "accepted_at_height": height,
             "data_commit": data_commit,
         }
-        game.accept(board.plus(wager, stored).throws[-1].model_copy(update=stamp))
+        game.accept(board.plus(wager, stored).throws[-1].model_copy(update=stamp), self._block_s)

@@ -49,8 +49,9 @@ class ArenaGame(BaseModel):
     def board(self) -> Board:
         return Board.read(self.sim_input())
 
-    def accept(self, throw: Throw) -> None:
-        rules, height = in_blocks(Game.model_validate(self.params)), throw.accepted_at_height
+    def accept(self, throw: Throw, block_s: float) -> None:
+        rules = in_blocks(Game.model_validate(self.params), block_s)
+        height = throw.accepted_at_height
         self.throws.append(throw)
         if self.status is GameStatus.OPEN and len(self.throws) >= rules.min_throws:
             self.status, self.armed_at_height = GameStatus.ARMED, height

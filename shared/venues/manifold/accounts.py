@@ -13,6 +13,7 @@ from mesh.errors import NOT_FOUND, MeshError, explain
 from shared.json_service import SERVICE_FAILED, JsonService
 from shared.markets.accounts import Statement, titled
 from shared.markets.links import MarketLink
+from shared.markets.market import BAD_MARKET
 from shared.markets.paging import Cursor, Page, after_offset, pages
 from shared.markets.parse import Listed, field_of, read_market, rows_of
 from shared.markets.positions import Account, Lot
@@ -49,6 +50,8 @@ class _Fill(_Camel):
     amount: Decimal
     shares: Decimal
     timestamp: int
+    matched_bet_id: str | None = None
+    """None if the pool filled it, which moved the price."""
 
 
 class _Bet(_Camel):
@@ -103,6 +106,8 @@ class Users:
                         held |= {lot.book: lot for lot in _lots(where, contract, metrics)}
                     except ValidationError as error:
                         statement.skipped.append(f"{where}: {explain(error)}")
+                    except MeshError as error:
+                        statement.skipped.append(f"{where}: {error}")
         statement.lots = [*held.values()]
         return statement
 
@@ -115,11 +120,11 @@ class Users:
 
 def _purchase(bet: _Bet) -> dict[str, object]:
     is_yes, at, shares, cost = bet.outcome == "YES", bet.created_time, bet.shares, bet.amount
-    if bet.limit_prob is None:
+    if bet.limit_prob is not None and bet.fills:
+        at, shares, cost = bet.fills[0].timestamp, bet.fills[0].shares, bet.fills[0].amount
+    if bet.limit_prob is None or any(fill.matched_bet_id is None for fill in bet.fills):
         # A bet moves the price its own way, which is no sign of skill.
         cost = max(cost, shares * (bet.prob_after if is_yes else 1 - bet.prob_after))
-    elif bet.fills:
-        at, shares, cost = bet.fills[0].timestamp, bet.fills[0].shares, bet.fills[0].amount
     return {
         "venue": "manifold",
         "market": f"manifold:{bet.contract_id}",
@@ -139,6 +144,8 @@ def _lots(where: str, raw: Any, metrics: list[Any]) -> list[Lot]:
         # A market with answers also has a summary of them all, which names none.
         if contract.answers and metric.answer_id not in live:
             continue
+        if metric.total_shares.get("LONG") or metric.total_shares.get("SHORT"):
+            raise MeshError("it is a perpetual, which has no outcome to hold", BAD_MARKET)
         for side, book in zip(
             ("YES", "NO"), books_of(metric.answer_id or contract.id), strict=True
         ):

@@ -11,7 +11,7 @@ from mesh.errors import MeshError
 from shared.collider.board import Board
 from shared.collider.chain import GameReport
 from shared.collider.engines import load_engine
-from shared.collider.maps import MAP_NAMES
+from shared.collider.maps import MAP_NAMES, empty_board
 from shared.collider.throws import Launch
 from shared.collider.units import CLC, USDC
 from tests.support.collider import EACH_ENGINE, ME, WASM, ChainServer, data, needs_wasm
@@ -132,3 +132,14 @@ def test_it_plays_on_a_map_from_a_file(tmp_path):
     assert game.sim_input()["map"] == classic.document["map"]
     assert {asset.radius_px for asset in game.board().assets.values()} == {38}
     assert len(game.report["outcomes_raw"]) == len(game.throws) >= 5
+
+
+@pytest.mark.parametrize(("block_s", "blocks"), [(0.25, 16), (1, 4), (2, 2)])
+def test_a_rule_in_seconds_lasts_as_long_at_any_length_of_block(tmp_path, block_s, blocks):
+    setup = empty_board(next(iter(MAP_NAMES)))
+    rules = setup["game"] | {"min_throws": 1, "idle_blocks": 0, "idle_secs": 4}
+    board = Board.read(setup | {"game": rules})
+    with closing((ledger := Ledger(tmp_path / "arena.db", 1)).db):
+        Arena(ledger, load_engine(None), board, block_s).add_block()
+        (game,) = ledger.unsettled()
+    assert game.close_deadline_height == game.last_throw_height + blocks

@@ -4,10 +4,12 @@ import pytest
 
 from mesh.errors import MeshError
 from shared.markets.order_books import Fill
-from tests.support.manifold import manifold_choice, manifold_market
+from shared.markets.positions import Account
+from tests.support.manifold import manifold_choice, manifold_market, manifold_metric
 from tests.support.venues import prices
 
 CITIES = {"Lisbon": 0.5, "Porto": 0.25, "Faro": 0.25}
+ANA = Account(venue="manifold", name="ana", id="u1")
 
 
 @pytest.mark.parametrize(
@@ -117,3 +119,25 @@ async def test_a_curve_that_cannot_be_computed_gives_way_to_the_quote(product, v
     product.manifold.markets = [raw]
     market = await venues.find(f"manifold:{raw['id']}")
     assert "quote alone" in (await venues.depth(market, market.outcomes[0], True)).name
+
+
+@pytest.mark.parametrize(("matched", "cost"), [(None, 75), ("rival", 60)])
+async def test_a_limit_order_that_moved_the_price_gets_no_credit(product, venues, matched, cost):
+    bought = {"amount": 60, "shares": 100}
+    bet = {"id": "b", "userId": "u1", "contractId": "rain1", "outcome": "YES", "probAfter": 0.75}
+    fill = bought | {"timestamp": 1700000000000, "matchedBetId": matched}
+    order = {"createdTime": 1700000000000, "limitProb": 0.8, "fills": [fill]}
+    product.manifold.bets = [bet | bought | order]
+    (purchase,) = (await venues.statement(ANA)).purchases
+    assert (purchase.shares, purchase.cost) == (100, cost)
+
+
+async def test_an_open_perpetual_is_named_as_left_out(product, venues):
+    product.manifold.markets = [
+        manifold_market(id, question=id, outcomeType="PERP") for id in ("Gold", "Oil")
+    ]
+    held = {"Gold": [manifold_metric(LONG=0, SHORT=40)], "Oil": [manifold_metric(LONG=0, SHORT=0)]}
+    product.manifold.metrics = {"u1": held}
+    statement = await venues.statement(ANA)
+    assert statement.lots == []
+    assert statement.skipped == ['"Gold": it is a perpetual, which has no outcome to hold']
