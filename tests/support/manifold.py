@@ -55,6 +55,8 @@ class Manifold(StandIn):
         self.markets, self.bets, self.upcoming = [], [], []
         self.users, self.metrics = {}, {}
         """Each name's id, and each id's metrics by market."""
+        self.shares = {}
+        """What a split paid, by answer id. The market's own record keeps the last prices."""
 
     def answer(self, request):
         match request.path.removeprefix("/v0/").split("/"):
@@ -63,6 +65,10 @@ class Manifold(StandIn):
                 return next(
                     (Reply(row) for row in self.markets if row.get(field) == key), NOT_FOUND
                 )
+            case ["market", id, "prob"]:
+                answers = next(row["answers"] for row in self.markets if row["id"] == id)
+                prices = {each["id"]: each["probability"] for each in answers}
+                return Reply({"answerProbs": prices | self.shares})
             case ["search-markets"]:
                 return self._search(request.query)
             case ["bets"]:

@@ -54,6 +54,10 @@ class _Bet(BaseModel):
     answer_id: str | None = Field(None, alias="answerId")
 
 
+class _Shares(BaseModel):
+    by_answer: dict[str, Price] = Field(alias="answerProbs", min_length=1)
+
+
 class Client(VenueClient):
     account_name = staticmethod(accounts.name_in)
 
@@ -176,8 +180,20 @@ class Client(VenueClient):
     async def _question(self, key: str) -> Question:
         for kind in ("slug", "market") if "-" in key else ("market", "slug"):
             if (raw := await self._api.get(f"/{kind}/{key}")) is not None:
-                return read_market(NAME, Question.model_validate, raw)
+                question = read_market(NAME, Question.model_validate, raw)
+                is_split = question.resolution == "CHOOSE_MULTIPLE"
+                return await self._with_shares(question) if is_split else question
         raise MeshError(f"Manifold has no market {key}.", UNKNOWN_MARKET)
+
+    async def _with_shares(self, question: Question) -> Question:
+        """Fetch each answer's share of a split. The question itself has only their last prices."""
+        raw = await self._api.get(f"/market/{question.id}/prob")
+        shares = read_market(NAME, _Shares.model_validate, raw).by_answer
+        answers = [
+            each.model_copy(update={"probability": shares.get(each.id, Decimal(0))})
+            for each in question.answers
+        ]
+        return question.model_copy(update={"answers": answers})
 
     async def _markets_in(self, row: Any) -> list[UnparsedRow]:
         """Fetch a search result's whole question, since the result has no answers."""

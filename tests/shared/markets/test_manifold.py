@@ -76,13 +76,14 @@ async def test_only_mkt_pays_at_the_resolution_probability(product, find, resolu
     [
         (None, ("open", None, [0.5, 0.25, 0.25])),
         ("a1", ("resolved", "Porto", [0, 1, 0])),
-        ("CHOOSE_MULTIPLE", ("split", None, [0.5, 0.25, 0.25])),
+        ("CHOOSE_MULTIPLE", ("split", None, [0, 0.75, 0.25])),
         ("CANCEL", ("void", None, [None] * 3)),
     ],
 )
 async def test_exclusive_answers_are_one_market(product, find, resolution, expected):
     ending = {"resolution": resolution, "isResolved": bool(resolution)}
     product.manifold.markets = [manifold_choice(CITIES, **ending)]
+    product.manifold.shares = {"a0": 0, "a1": 0.75, "a2": 0.25}
     market = await find("manifold:city1")
     assert (market.status, market.resolution, list(prices(market).values())) == expected
 
@@ -141,3 +142,14 @@ async def test_an_open_perpetual_is_named_as_left_out(product, venues):
     statement = await venues.statement(ANA)
     assert statement.lots == []
     assert statement.skipped == ['"Gold": it is a perpetual, which has no outcome to hold']
+
+
+async def test_a_separate_answer_that_nobody_has_bet_on_is_untraded(product, find):
+    chances = {"New": 0.5, "Even": 0.5, "Old": 0.25}
+    product.manifold.markets = [raw := manifold_choice(chances, exclusive=False)]
+    for answer, volume in zip(raw["answers"], (0, 80, 0), strict=True):
+        answer["volume"] = volume
+    event = await find("manifold:city1")
+    assert [each.halt for each in event.outcomes] == ["untraded", None, None]
+    assert event.favourite.name == "Even"
+    assert not (await find("manifold:city1/a0")).tradable
