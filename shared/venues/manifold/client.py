@@ -188,12 +188,7 @@ class Client(VenueClient):
     async def _with_shares(self, question: Question) -> Question:
         """Fetch each answer's share of a split. The question itself has only their last prices."""
         raw = await self._api.get(f"/market/{question.id}/prob")
-        shares = read_market(NAME, _Shares.model_validate, raw).by_answer
-        answers = [
-            each.model_copy(update={"probability": shares.get(each.id, Decimal(0))})
-            for each in question.answers
-        ]
-        return question.model_copy(update={"answers": answers})
+        return question.split_by(read_market(NAME, _Shares.model_validate, raw).by_answer)
 
     async def _markets_in(self, row: Any) -> list[UnparsedRow]:
         """Fetch a search result's whole question, since the result has no answers."""

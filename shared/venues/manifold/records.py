@@ -1,7 +1,8 @@
 """What Manifold's questions and answers mean. Nothing here touches the network."""
 
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -37,6 +38,7 @@ class _Traded(BaseModel):
     probability: Price | None = None
     pool: IfReadable[dict[str, Size]] = None
     p: IfReadable[Price] = None
+    volume: IfReadable[Size] = None
     created_time: IfReadable[Moment] = None
     resolution: str | None = None
     resolution_time: IfReadable[Moment] = None
@@ -70,7 +72,6 @@ class Question(_Traded):
     group_slugs: Listed[str] = []
     close_time: IfReadable[Moment] = None
     sports_start_timestamp: IfReadable[Moment] = None
-    volume: IfReadable[Size] = None
     is_resolved: bool = False
     should_answers_sum_to_one: bool | None = None
     listed: Listed[IfReadable[ManifoldAnswer]] = Field([], alias="answers")
@@ -94,6 +95,14 @@ class Question(_Traded):
             self._require_every_answer()
             raise MeshError(f'"{self._title}" has no answer {id}.', UNKNOWN_MARKET)
         return found
+
+    def split_by(self, shares: Mapping[str, Decimal]) -> Self:
+        """Return it with each answer's share of the payout as that answer's probability."""
+        listed = [
+            each and each.model_copy(update={"probability": shares.get(each.id, Decimal(0))})
+            for each in self.listed
+        ]
+        return self.model_copy(update={"listed": listed})
 
     def market(self, answer_id: str = "") -> Market:
         if answer_id:
@@ -164,7 +173,9 @@ class Question(_Traded):
         winner = {"YES": "Yes", "NO": "No"}.get(result or "")
         status = self._status(result, winner)
         price = _price(traded, result, payout)
-        halt = self._halt if status == "open" else "closed"
+        # A separate answer opens at 50%. Its volume alone may be 0 for want of a record.
+        untraded: Halt | None = "untraded" if traded.volume == 0 and price == _EVEN else None
+        halt = first_of(self._halt, untraded) if status == "open" else "closed"
         yes = _outcome("Yes", traded, price, status, halt).model_copy(update={"payout": payout})
         return self._market(traded, status, outcomes=yes_and_no(yes), resolution=winner, **fields)
 
@@ -174,8 +185,8 @@ class Question(_Traded):
         status = self._status(self.resolution, winner)
 
         def outcome(answer: ManifoldAnswer) -> Outcome:
-            # After a split, an answer's probability is its share of the payout. Not so on the old
-            # parimutuel markets, whose split is `MKT`.
+            # `split_by` has made an answer's probability its share of a split. The old parimutuel
+            # markets, whose split is `MKT`, give no shares.
             share = answer.probability if self.resolution != "MKT" else None
             payout = _payout(self.resolution, share)
             if winner:
