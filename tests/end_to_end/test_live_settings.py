@@ -1,12 +1,10 @@
 """Editing `.env.local` under a running mesh."""
 
-from contextlib import suppress
-
-import httpx2
-
 from tests.support.product import CLAUDE, eventually
 from tests.support.venues import gamma_market
 from tests.support.web_search import SEARCH_KEY
+
+REOPENED = ("bookkeeper", "moderator", "researcher", "scheduler", "planner", "comanager", "gateway")
 
 
 def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority):
@@ -20,16 +18,14 @@ def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority)
         (product.home / ".env.local").write_text("".join(f"{n}={v}\n" for n, v in lines.items()))
 
     def await_agents(text):
-        for name in ("bookkeeper", "moderator", "researcher", "scheduler", "planner", "comanager"):
+        for name in REOPENED:
             eventually(lambda: "ready" in log_of(name).partition(f"taking up {text}")[2])  # noqa: B023
 
     def log_of(name):
         return "\n".join(line for line in product.log().splitlines() if f" {name}" in line[:50])
 
     def setup():
-        with suppress(httpx2.TransportError):
-            return product.get("/api/setup").json()
-        return {}
+        return product.get("/api/setup").json()
 
     def doctor():
         return " ".join(each["detail"] for each in product.json("mesh", "doctor")["checks"])
@@ -61,7 +57,7 @@ def test_a_running_mesh_has_one_set_of_settings_and_shows_it(product, authority)
 
     write(MESH_DAILY_BUDGET_USD="0")
     await_agents("MESH_DAILY_BUDGET_USD")
-    eventually(lambda: setup().get("daily_budget_usd") == 0)
+    assert setup()["daily_budget_usd"] == 0
     assert (product.engines.requests, authority.requests) == ([], [])
 
     write(MESH_DAILY_BUDGET_USD="9", TAVILY_API_KEY="another-secret")

@@ -11,7 +11,7 @@ from shared.llm.providers import PROVIDERS
 from tests.support.model_server import Said, declined, refusal
 from tests.support.product import MODEL_KEY, RESEARCH_IF_ASKED, Product, eventually
 from tests.support.server import HANG_UP, Reply
-from tests.support.venues import RAIN_LINK, gamma_market
+from tests.support.venues import RAIN_LINK, gamma_market, hours_on
 
 HOSTED = [provider for provider in PROVIDERS.values() if not provider.is_local]
 KEYS = {provider.key_setting: f"{MODEL_KEY}-{provider.id}" for provider in HOSTED}
@@ -27,6 +27,14 @@ def warm(tmp_path_factory):
             env=KEYS | RESEARCH_IF_ASKED | addresses | account | {"MESH_CALL_TIMEOUT_S": "8"}
         )
         yield product
+
+
+@pytest.fixture
+def mesh(warm):
+    # One side's call can outlast a duel that the other side has failed.
+    eventually(lambda: not warm.sql("SELECT 1 FROM model_calls WHERE status = 'reserved'"))
+    warm.reset()
+    return warm
 
 
 def calls_of(mesh, report, step):
@@ -58,6 +66,7 @@ def test_each_provider_gets_its_own_key_and_no_other(mesh, provider):
 
 
 def test_sides_speak_together_and_see_neither_the_price_nor_private_reasoning(mesh):
+    mesh.gamma.markets[0]["endDate"] = hours_on(240)  # So no count of days reads as the price.
     both_sides = threading.Barrier(2, timeout=30)
     mesh.model.script = lambda call: call.role != "judge" and both_sides.wait() and None
     mesh.json("run-duel", RAIN_LINK, "--judge-model", "local:wise", "--model", "anthropic")
@@ -207,10 +216,21 @@ def test_a_server_that_refuses_the_schema_is_asked_without_it(mesh, model):
 @BOTH_SDKS
 def test_a_busy_provider_is_waited_for_in_view_and_at_no_cost(mesh, model):
     busy = [refusal(429, "Slow down", retry_after="1"), refusal(529, "Overloaded")]
-    mesh.model.script = in_turn(2, *busy)
-    result = mesh.run("run-duel", "example", "--model", model, "--json")
-    assert "HTTP 429: Slow down; trying again in 1 s" in result.stderr
-    calls = calls_of(mesh, json.loads(result.stdout), 2)
+    seen, duel_id = threading.Event(), f"busy-{model}"
+
+    def script(call):
+        if call.step == 2 and len(busy) == 1:
+            seen.wait(60)  # The second delay takes the first one's place.
+        return call.step == 2 and busy and busy.pop(0)
+
+    mesh.model.script = script
+    duel = mesh.spawn("run-duel", "example", "--model", model, env={"DELPHI_DUEL_ID": duel_id})
+    try:
+        eventually(lambda: "HTTP 429: Slow down; trying again in 1 s" in duel.output())
+    finally:
+        seen.set()
+    assert duel.wait(60) == 0
+    calls = calls_of(mesh, {"duel_id": duel_id}, 2)
     assert [call[:2] for call in calls[:2]] == [("refused", 0)] * 2
     assert calls[2][0] == "ok"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from agents.moderator.moderator import MAX_RUNNING_DUELS
 from shared.clock import now, stamp
 from tests.support.product import LOCAL, eventually
 from tests.support.record import unrelated_question
@@ -43,7 +44,9 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
     product.model.script = lambda call: call.good_answer(probability=0.9)
     mesh = product.start()
     product.post("/api/duel-settings", auto_bet=False).raise_for_status()
+    running = "SELECT 1 FROM duels WHERE status = 'running'"
     for model, rows in asked.items():
+        eventually(lambda: len(product.sql(running)) + CALLS <= MAX_RUNNING_DUELS, 120)
         for row in rows:
             order = {"market_id": f"polymarket:{row['id']}", "model": model}
             product.post("/api/start-duel", **order).raise_for_status()
@@ -52,7 +55,7 @@ def test_only_unrelated_calls_whose_time_has_come_earn_a_stake(product, tmp_path
         by_model = product.get("/api/record").json()["duels"]["by_model"]
         return [by_model[model]["trust"][state] for model in asked if model in by_model]
 
-    eventually(lambda: product.sql("SELECT COUNT(*) FROM forecasts") == [(3 * CALLS,)])
+    eventually(lambda: product.sql("SELECT COUNT(*) FROM forecasts") == [(3 * CALLS,)], 120)
     assert events("open") == [CALLS, CALLS, 4]
     mesh.terminate()
     mesh.wait(60)

@@ -9,7 +9,7 @@ from shared.clock import now, stamp
 from tests.support.model_server import refusal
 from tests.support.product import LOCAL, Product, eventually
 from tests.support.record import Scribe
-from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market
+from tests.support.venues import DELPHI_KEY, RAIN_LINK, gamma_market, hours_on
 
 WATCHFUL = LOCAL | {"MESH_RESOLVE_EVERY_S": "0.2", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
 CSV = "question,price,date,outcome,resolution_date\n" + "".join(
@@ -23,6 +23,7 @@ def position(product, duel_id):
 
 
 def test_run_duel_alone_leads_to_a_score_and_a_settled_bet(product):
+    product.gamma.markets[0]["endDate"] = hours_on(240)  # So no count of days reads as `--mine`.
     product.gamma.books["11"] = [(0.9, 1000), (0.5, 1000), (0.447, 10)]
     card = product.run("run-duel", RAIN_LINK, "--mine", "0.3", env=LOCAL).stdout
     assert "buy up to" not in card

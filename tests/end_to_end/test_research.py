@@ -201,6 +201,9 @@ def test_a_suspend_in_the_debate_does_not_fail_the_duel(clocked):
         release.set()
     eventually(lambda: product.sql(state) != [("running", 2)])
     assert product.sql(state) == [("done", 2)]
+    # The second attempt may have asked the judge too, and the next test must not meet that call.
+    in_flight = "SELECT 1 FROM model_calls WHERE duel_id = 'dozed' AND status = 'reserved'"
+    eventually(lambda: not product.sql(in_flight))
 
 
 def test_a_call_that_a_suspend_broke_is_made_again(clocked):

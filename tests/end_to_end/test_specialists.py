@@ -10,7 +10,7 @@ from shared.clock import now, stamp
 from tests.support import rule_texts
 from tests.support.product import CLAUDE, eventually
 from tests.support.server import HANG_UP
-from tests.support.venues import RAIN_LINK, gamma_market
+from tests.support.venues import RAIN_LINK, gamma_market, hours_on
 from tests.support.web_search import everything_kept, planned
 
 ENV = CLAUDE | {
@@ -44,6 +44,7 @@ def test_each_side_gets_its_evidence_and_an_invented_citation_is_marked(mesh):
         return call.step == 0 and call.good_answer(message_to_peer=said)
 
     mesh.model.script = script
+    mesh.gamma.markets[0]["endDate"] = hours_on(240)  # So no count of days reads as the price.
     duel = mesh.json("run-duel", RAIN_LINK, "--depth", "deep", env=ENV)
     held = {
         role: [item["title"] for item in dossier_of(mesh, role)["evidence"]]

@@ -1,6 +1,7 @@
 """Commands that stop spending, with a mistyped setting or a full disk; rescuing a home."""
 
 import shutil
+import signal
 import sqlite3
 import subprocess
 import threading
@@ -91,7 +92,9 @@ def test_a_full_or_read_only_disk_keeps_nothing_from_being_stopped_or_rescued(tm
 
         # Killed, it leaves the newest duel in the database's log alone.
         duel = product.json("run-duel", "example")
-        for process in [supervisor, *product.processes(), *product.processes("template")]:
+        # The supervisor goes last, since agents that outlive it close the database in good order.
+        supervisor.send_signal(signal.SIGSTOP)
+        for process in [*product.processes(), *product.processes("template"), supervisor]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         eventually(lambda: not product.processes())

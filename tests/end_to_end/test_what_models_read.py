@@ -46,7 +46,7 @@ def duel(mesh, market, chances=None, **options):
     report = mesh.get(path).json()
     assert (report["error"], report["missing"]) == (None, [])
     for call in mesh.model.calls:
-        assert report["started_at"][:10] in call.dossier["today"]
+        assert call.dossier["today"].split()[1] in (report["started_at"][:10], f"{now():%F}")
         assert call.dossier["market"]["rules"]
         if call.role not in ("reviewer", "researcher"):
             assert not ODDS.search(call.user), call.role
@@ -67,11 +67,12 @@ def formula_rows(mesh, report):
     query = (
         "SELECT outcome, final FROM forecasts WHERE market_id = ? AND forecaster LIKE '%formula)'"
     )
-    return dict(eventually(lambda: mesh.sql(query, report["market_id"]), 20))
+    return dict(eventually(lambda: mesh.sql(query, report["market_id"])))
 
 
 def fed_event(mesh):
-    dates = dict.fromkeys(("close_time", "expected_expiration_time"), "2099-09-16T17:59:00Z")
+    ends = stamp(now() + timedelta(days=60))  # So no count of days reads as a price.
+    dates = dict.fromkeys(("close_time", "expected_expiration_time"), ends)
     rows = [row | dates for row in recording("kalshi/markets-fed-decision.json")["markets"]]
     sources = [{"name": "Federal Reserve", "url": "https://www.federalreserve.gov/"}]
     mesh.kalshi.add(*rows, mutually_exclusive=True, title="Fed decision in September")
