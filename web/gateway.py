@@ -1,6 +1,7 @@
 """The gateway process: a Starlette application that serves the API and the monitor."""
 
 import asyncio
+import logging
 import socket
 from collections import defaultdict
 from functools import cache
@@ -51,6 +52,8 @@ from web.routes import (
 )
 from web.services import Services
 
+log = logging.getLogger(__name__)
+
 _SUBJECTS = (
     system,
     mesh_settings,
@@ -93,6 +96,7 @@ async def run_gateway(
         # With no handlers, `serve` only clears answers that came after their request gave up.
         larger = {log_audit.PATH: log_audit.MAX_BODY_BYTES}
         async with serving(_application(services), listener, access, _MAX_BODY_BYTES, larger):
+            log.info("ready")
             await serve(context.node, {}, stop, outdated)
 
 

@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 _PAUSE_S = 5.0
 """The least time between stamps. One stamp dates a whole burst of forecasts."""
 _LONGEST_RETRY_S = 300.0
-_LAST_CALL_S = 2.0
+_LAST_CALL_S = 3.0
+"""As long as it can be, within the time that a process is given to stop."""
 
 
 class Stamper:
@@ -42,8 +43,8 @@ class Stamper:
                 log.exception("stamping hit a bug")
             await _wait(self._is_leaving, most_s=_PAUSE_S)
             if not self._is_leaving.is_set():
-                retry_s = min(2 * retry_s, _LONGEST_RETRY_S) if is_behind else _PAUSE_S
                 await _wait(self._has_news, self._is_leaving, most_s=retry_s if is_behind else None)
+                retry_s = min(2 * retry_s, _LONGEST_RETRY_S) if is_behind else _PAUSE_S
             if self._is_leaving.is_set() and not self._has_news.is_set():
                 break
         self._has_left.set()
