@@ -11,6 +11,8 @@ from shared.collider.units import read_id, to_e8
 from tests.faults.world import PILOTED, USD_PER_MILLION, USER
 from tests.support.model_server import INPUT_TOKENS, OUTPUT_TOKENS
 
+IS_PILOTED = f"json_extract(market, '$.category') = '{PILOTED}'"
+
 
 def rows(world, file, query):
     with closing(sqlite3.connect(world.product.home / file, timeout=60)) as db:
@@ -61,19 +63,18 @@ def scans_ended_with_their_work_done_and_within_budget(world):
 def the_autopilot_debated_each_event_once(world):
     """Each of its duels is one of its picks, and a pick that it counts has a forecast.
 
-    An agent that was away, or a clock that jumped, is no reason to give up on paid turns.
+    An agent that was away, or a clock that jumped, is no reason to give up on paid turns. That
+    a held market has closed meanwhile is one.
     """
     debated = world.product.sql(
         "SELECT market_id FROM duels LEFT JOIN autopilot_picks USING (duel_id)"
-        " WHERE json_extract(market, '$.category') = ?"
-        " GROUP BY market_id HAVING COUNT(*) > 1 OR COUNT(event) = 0",
-        PILOTED,
+        f" WHERE {IS_PILOTED} GROUP BY market_id HAVING COUNT(*) > 1 OR COUNT(event) = 0"
     )
     return debated + world.product.sql(
         "SELECT duel_id FROM autopilot_picks WHERE status = 'done' EXCEPT SELECT id FROM forecasts"
         " UNION SELECT job_id FROM jobs WHERE kind = 'autopilot' AND status != 'stopped'"
         " UNION SELECT duel_id FROM autopilot_picks AS pick JOIN duels USING (duel_id)"
-        " WHERE pick.status = 'dropped' AND attempt = 1"
+        f" WHERE pick.status = 'dropped' AND attempt = 1 AND {IS_PILOTED}"
         " AND failure_code IN ('no_answer', 'try_again', 'expired', 'full')"
     )
 

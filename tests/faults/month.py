@@ -28,6 +28,7 @@ from random import Random
 import httpx2
 import psutil
 
+from shared.clock import stamp
 from shared.config.home import Home
 from tests.faults import month_checks, wallet
 from tests.faults.exchange import NOISY, SKILLED, Exchange, shifted
@@ -172,6 +173,9 @@ class Month:
     def _is_idle(self):
         if self.product.sql(
             "SELECT 1 FROM duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded"
+            # A duel that has failed may have left a call on its way to the model.
+            " UNION ALL SELECT 1 FROM model_calls WHERE status = 'reserved' AND ends_by > ?",
+            stamp(self.now()),
         ):
             return False
         status, at, read = self.status(), self.now(), datetime.fromisoformat

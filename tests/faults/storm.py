@@ -50,6 +50,7 @@ def at_work(home, seed, budget_usd):
         world = World(product, seed, budget_usd)
         ledger(product.home, "sender").close()  # It may be counted before its owner has started.
         world.supervisor = product.start(env=world.env, only=None)
+        product.await_idle()  # Once the work has begun, a busy agent may never get the chance.
         try:
             with world.chain, world.authority, world.webhook:
                 yield world
@@ -65,7 +66,9 @@ def totals(world):
         "of those, at the budget": world.count(f"duels WHERE failure_code = '{BUDGET_SPENT}'"),
         "scans": world.count("jobs WHERE kind = 'scan'"),
         "of those, stopped": world.count("jobs WHERE kind = 'scan' AND status = 'stopped'"),
-        "autopilot's events": world.count("autopilot_picks JOIN duels USING (duel_id)"),
+        "autopilot's events": world.count(
+            f"autopilot_picks JOIN duels USING (duel_id) WHERE {invariants.IS_PILOTED}"
+        ),
         "of those, forecast": world.count("autopilot_picks WHERE status = 'done'"),
         "outside forecasts": len(world.accepted_forecasts),
         "wakings": world.wakings().total(),
@@ -108,17 +111,25 @@ def calm(world):
             if world.count("jobs WHERE kind = 'autopilot' AND status = 'running'"):
                 world.product.http.delete("/api/autopilot")
         world.notices_by_the_calm = world.count("alerts")
-        if is_paused and not (
-            world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
-            or world.count("jobs WHERE ended_at IS NULL")
-            or world.count("collider_throws WHERE is_open OR recorded < 2")
-            or world.count("alerts WHERE tries = 0 AND due_at NOTNULL")
-            or invariants.unstamped(world)
-            or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
-        ):
-            break
+        if is_paused and not _is_under_way(world):
+            world.stop()
+            # A request whose caller gave up in the storm may have begun its work only now.
+            if not _is_under_way(world):
+                return
         time.sleep(1)
-    world.product.run("mesh", "stop")
+    world.stop()
+
+
+def _is_under_way(world):
+    untried = f"tries = 0 AND due_at NOTNULL AND rowid <= {world.notices_by_the_calm}"
+    return (
+        world.count("duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded")
+        or world.count("jobs WHERE ended_at IS NULL")
+        or world.count("collider_throws WHERE is_open OR recorded < 2")
+        or world.count(f"alerts WHERE {untried}")
+        or invariants.unstamped(world)
+        or invariants.numbers(world, "sender") - invariants.numbers(world, "receiver")
+    )
 
 
 def main(

@@ -22,6 +22,7 @@ AT_WORK = (
     "throws",
     "scans",
     "autopilot's events",
+    "searches",
     "stamps",
     "notices",
 )

@@ -38,9 +38,10 @@ class Searches(list):
             return None
         question, fact = call.dossier["market"]["question"], call.dossier["look_for"]
         if any(each["question"] == question for each in self._product.gamma.markets):
+            pid = self._researcher()  # First, since one that is killed is soon replaced.
             lacking = [row[0] for row in self._product.sql(_DUELS_THAT_LACK_IT, question, fact)]
             attempt = max(lacking, default=0)
-            self.append(Search(question, fact, self._researcher(), bool(lacking), attempt))
+            self.append(Search(question, fact, pid, bool(lacking), attempt))
         # No fee, so that searching goes on after the spender has reached the budget.
         return message(claude_search([OUTLOOK]), searches=0)
 

@@ -138,7 +138,8 @@ class World:
         """Start again what was killed, as systemd would. A supervisor never ends by itself."""
         if self.supervisor is None or self.supervisor.poll() is not None:
             assert not self.supervisor or self.supervisor.returncode < 0, self.supervisor.output()
-            self.supervisor = self.product.spawn("mesh", "start", env=self.env)
+            if not self.product.processes("gateway"):  # The last one holds the port until it ends.
+                self.supervisor = self.product.spawn("mesh", "start", env=self.env)
         for role, process in self.extras.items():
             if process is None or process.poll() is not None:
                 self.extras[role] = subprocess.Popen(
@@ -147,6 +148,13 @@ class World:
                     stderr=subprocess.DEVNULL,
                 )
         self.chain.step_in()
+
+    def stop(self):
+        """Stop the mesh, until it is next tended."""
+        self.product.run("mesh", "stop")
+        if self.supervisor:
+            self.supervisor.wait(60)
+        self.supervisor = None
 
     def dismiss(self, *roles):
         for role in roles:

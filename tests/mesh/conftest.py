@@ -29,9 +29,10 @@ class Post:
 
         def serve():
             with closing(Mailbox(self.path, capacity)) as mailbox:
-                router = Router(self.identities["router"], self.roster, CATALOGUE, mailbox, lease_s)
+                identity = self.identities["router"]
+                self.router = Router(identity, self.roster, CATALOGUE, mailbox, lease_s)
                 beat = (lambda idle: setattr(self, "idle", set(idle))) if supervised else None
-                router.run(self._stop, partial(setattr, self, "endpoint"), beat=beat)
+                self.router.run(self._stop, partial(setattr, self, "endpoint"), beat=beat)
 
         self._thread = threading.Thread(target=serve)
         self._thread.start()

@@ -1,5 +1,6 @@
 import asyncio
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,7 @@ from mesh.errors import MeshError, NoAnswer, Refused, TryAgain
 from mesh.loop import alongside
 from mesh.message import Done
 from mesh.router import WINDOW
+from tests.support.product import eventually
 from tests.support.toy_protocol import Decree, Note
 
 
@@ -84,20 +86,31 @@ async def test_a_repeated_id_has_one_effect_and_the_first_wins(post):
         await ann.send("bob", Note(text="second"), id="same")
         await cat.send("bob", Note(text="another sender's"), id="same")
         texts = [(await bob.recv()).message.text for _ in range(2)]
-        report = await ann.report()
+        report = await ann.report(20)
     assert texts == ["first", "another sender's"]
     assert (report.waiting, report.refused) == ({"bob": 2}, {"duplicate": 1})
 
 
-async def test_a_lease_lapses_unless_the_agent_renews_it(post, caplog):
+async def test_a_lease_lapses_unless_the_agent_renews_it(post, caplog, monkeypatch):
+    clock = SimpleNamespace(at=0, monotonic=lambda: clock.at)
+    monkeypatch.setattr("mesh.router.time", clock)
     post.restart(lease_s=1.0)
+
+    def has_renewed():
+        return post.router._by_address["bob"].heard_at == clock.at
+
+    def has_lapsed_a_moment_later():
+        clock.at += 1
+        return "bob fell silent" in caplog.text
+
     async with post.nodes("ann", "bob") as (ann, bob):
         await ann.send("bob", Note(text="long job"))
         delivery = await bob.recv()
-        await asyncio.sleep(2.5)
-        assert "fell silent" not in caplog.text
-        time.sleep(3)  # noqa: ASYNC251 - a stuck event loop is the fault under test
-        assert "bob fell silent" in caplog.text
+        for _ in range(3):
+            clock.at += 1
+            await asyncio.to_thread(eventually, has_renewed)
+        assert "bob fell silent" not in caplog.text
+        eventually(has_lapsed_a_moment_later)  # This holds up bob's event loop.
         bob.ack(delivery)
         await report_when(ann, lambda report: not report.waiting)
 
@@ -131,11 +144,15 @@ async def test_a_full_mailbox_refuses_and_drops_nothing(post):
         assert [(await bob.recv()).message.text for _ in range(2)] == ["a", "b"]
 
 
-async def test_an_unanswered_request_ends_at_its_deadline_as_a_dead_letter(post):
+async def test_an_unanswered_request_ends_at_its_deadline_as_a_dead_letter(post, monkeypatch):
+    clock = SimpleNamespace(ns=time.time_ns(), time_ns=lambda: clock.ns)
+    monkeypatch.setattr("mesh.envelope.time", clock)
     async with post.nodes("ann") as (ann,):
         await ann.report(20)
         with pytest.raises(NoAnswer, match="bob did not answer"):
             await ann.request("bob", Note(text="anyone?"), Note, timeout_s=0.5)
+        assert (await ann.report(20)).waiting == {"bob": 1}
+        clock.ns += 500_000_000
         report = await report_when(ann, lambda report: report.dead_letters)
     (letter,) = report.dead_letters
     assert (letter.sender, letter.recipient, letter.type) == ("ann", "bob", "note")

@@ -66,7 +66,7 @@ async def test_a_bad_envelope_is_refused_and_counted_and_the_mesh_carries_on(pos
     async with post.nodes("ann", "bob") as (ann, bob):
         await ann.send("bob", Note(text="honest"))
         assert (await bob.recv()).message.text == "honest"
-        report, traffic = await ann.report(), await ann.traffic()
+        report, traffic = await ann.report(20), await ann.traffic(20)
     assert report.refused == {code: 1}
     assert [(each.sender, each.outcome) for each in traffic] == [
         ("ann", "verified"),
@@ -80,7 +80,7 @@ async def test_a_handled_envelope_sent_again_is_not_delivered_again(post):
         with raw_peer(post, "cat") as cat:
             tell(cat, [frames.SEND, b"1", sealed, b""])
             bob.ack(await bob.recv())
-            await bob.report()
+            await bob.report(20)
             post.restart()
         with raw_peer(post, "cat") as cat:
             tell(cat, [frames.SEND, b"2", sealed, b""])
@@ -146,4 +146,4 @@ async def test_the_recipient_does_not_take_the_routers_word(post, forgery):
         mailbox.execute("UPDATE mail SET sealed = ? WHERE seq = 1", [forgery(post.identities)])
     async with post.nodes("bob") as (bob,):
         assert (await bob.recv()).message.text == "honest"
-        assert (await bob.report()).dead_letter_count == 1
+        assert (await bob.report(20)).dead_letter_count == 1

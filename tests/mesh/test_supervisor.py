@@ -3,8 +3,10 @@
 import asyncio
 import os
 import sys
+import time
 from contextlib import asynccontextmanager
 from textwrap import indent
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -40,7 +42,7 @@ async def running(runtime, code, **options):
     with supervisor.claim():
         task = asyncio.create_task(supervisor.run(stop))
         try:
-            yield
+            yield supervisor
         finally:
             stop.set()
             await task
@@ -81,12 +83,14 @@ async def test_a_fork_outlives_its_template_and_is_restarted_from_a_new_one(tmp_
 
 
 @on_linux
-async def test_a_frozen_template_is_done_without(tmp_path, caplog, monkeypatch):
+async def test_a_frozen_template_is_done_without(tmp_path, caplog):
     caplog.set_level("INFO")
-    monkeypatch.setattr("mesh.processes.launcher._FORK_S", 2.0)
     runtime = Runtime(tmp_path)
-    async with running(runtime, SAYS_WHO_IMPORTED):
+    async with running(runtime, SAYS_WHO_IMPORTED) as supervisor:
         first = await until(runtime, lambda child: child.pid and importers(caplog))
+        template_socket = supervisor._launcher._template._socket
+        assert template_socket.gettimeout()
+        template_socket.settimeout(0.2)
         psutil.Process(importers(caplog)[0]).suspend()
         psutil.Process(first.pid).kill()
         second = await until(runtime, lambda child: child.pid and len(importers(caplog)) == 2)
@@ -131,11 +135,16 @@ async def test_a_child_that_will_not_stop_is_killed_and_reaped(tmp_path):
     assert runtime.supervisor() is None
 
 
-async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(tmp_path, caplog):
+async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(tmp_path, caplog, monkeypatch):
+    def monotonic():
+        """Half a second passes with each pulse, and no other time until the child is stuck."""
+        return caplog.messages.count("pulse") / 2 + time.monotonic() * ("stuck" in caplog.messages)
+
     caplog.set_level("INFO")
-    code = "import os, time\nfor _ in range(30): os.write(1, b'\\6\\n'); time.sleep(0.1)\n"
+    monkeypatch.setattr("mesh.processes.child.time", SimpleNamespace(monotonic=monotonic))
+    code = "import os, time\nfor _ in range(30): os.write(1, b'pulse\\6\\n'); time.sleep(0.1)\n"
     code += "print('stuck', flush=True); time.sleep(600)"
-    child = await run_until(Runtime(tmp_path), code, lambda child: child.restarts, silent_s=1.5)
+    child = await run_until(Runtime(tmp_path), code, lambda child: child.restarts, silent_s=2)
     assert child.last_error == "hung, and was killed"
     assert "stuck" in caplog.messages
 

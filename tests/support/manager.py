@@ -70,9 +70,15 @@ def refused(product, path, status=400, **body):
 
 
 def await_up(product, *agents):
+    """A process that has just been killed may still be listed, so each must also be alive."""
+
     def are_up():
         listed = product.json("mesh", "status")["agents"]
-        return {each["name"] for each in listed if each["state"] == "running"} >= set(agents)
+        running = {each["name"]: each["pid"] for each in listed if each["state"] == "running"}
+        return all(
+            running.get(name) in [process.pid for process in product.processes(name)]
+            for name in agents
+        )
 
     eventually(are_up)
 

@@ -36,7 +36,7 @@ def test_a_duel_from_start_to_verdict(mesh):
     assert again.status_code == 409
 
 
-def test_markets_are_listed_cached_and_looked_up(mesh):
+def test_markets_are_listed_cached_and_looked_up(mesh, monkeypatch):
     listing = mesh.get("/api/markets?refresh=1").json()
     (market,) = listing["markets"]
     assert (market["id"], market["outcomes"]) == ("polymarket:1", ["Yes", "No"])
@@ -49,7 +49,7 @@ def test_markets_are_listed_cached_and_looked_up(mesh):
     assert mesh.get("/api/market/polymarket:404").status_code == 404
     assert mesh.get(f"/api/market/0x{'a' * 40}").status_code == 503
     for venue in (mesh.gamma, mesh.kalshi, mesh.manifold):
-        venue.upcoming = [Reply(b"<html>")]
+        monkeypatch.setattr(venue, "answer", lambda _: Reply(b"<html>"))
     assert mesh.get("/api/markets?refresh=1").status_code == 502
 
 

@@ -29,18 +29,21 @@ def mesh(tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as product:
         write_settings(product, pollMs=600_000)
         product.start(only="collider", env=STILL | {"COLLIDER_MAX_MS": "9000"})
-        eventually(lambda: state(product)["latestCandidates"])
+        eventually(lambda: product.get("/api/logs/runs").json())
         yield product
 
 
 def search_again(mesh, game_id):
     """The ranking of one game, by a cycle that began after this call."""
+
+    def newest_run():
+        return [run for run in mesh.get("/api/logs/runs").json() if run["gameId"] == game_id][-1:]
+
     for _ in range(2):
-        before = state(mesh)["latestCandidates"]["ts"]
+        before = newest_run()
         ok(mesh, "/api/manager/target-game", gameId=game_id)
-        eventually(lambda: state(mesh)["latestCandidates"]["ts"] != before)  # noqa: B023
-    (run,) = [r for r in mesh.get("/api/logs/runs").json() if r["gameId"] == game_id][-1:]
-    return run["topDetailed"]
+        eventually(lambda: newest_run() != before)  # noqa: B023
+    return newest_run()[0]["topDetailed"]
 
 
 def richest_game(mesh):
@@ -138,7 +141,9 @@ def test_a_null_unsets_and_a_flag_that_still_wins_is_named(mesh):
 )
 def test_a_bad_write_is_named_and_changes_nothing(mesh, path, body, complaint):
     def steering():
-        return [state(mesh)[key] for key in ("settings", "control", "overlay", "llmManager")]
+        found = state(mesh)
+        del found["control"]["targetMiss"]  # Any cycle may write this.
+        return [found[key] for key in ("settings", "control", "overlay", "llmManager")]
 
     before = steering()
     response = mesh.http.post(f"/api/{path}", content=body, headers=JSON)
@@ -150,8 +155,9 @@ def test_a_bad_write_is_named_and_changes_nothing(mesh, path, body, complaint):
 
 def test_controls(mesh):
     assert ok(mesh, "/api/control/action", action="stop")["state"] == "paused"
-    aimed = ok(mesh, "/api/control/action", action="target_game", gameId=f"0x{USDC}")
-    assert (aimed["state"], aimed["targetGameId"]) == ("paused", USDC)
+    live = richest_game(mesh)  # The planner drops any other target at once.
+    aimed = ok(mesh, "/api/control/action", action="target_game", gameId=f"0x{live}")
+    assert (aimed["state"], aimed["targetGameId"]) == ("paused", live)
     assert ok(mesh, "/api/manager/target-game", gameId="")["targetGameId"] is None
     window = ok(mesh, "/api/control/action", action="calibrate", throwsTarget=20, exclusive=True)
     assert (window["mode"], window["lastAction"]["throwsTarget"]) == ("calibrate-50", 20)
@@ -192,10 +198,10 @@ def test_the_bank(mesh):
 
 def test_lists_are_paged_and_an_unchanged_resource_is_a_304(mesh):
     ok(mesh, "/api/control/action", action="stop")
-    runs = mesh.get("/api/logs/runs?limit=nonsense").json()
-    assert len(runs) > 3
-    page = mesh.get("/api/logs/runs?limit=2&offset=1").json()
-    assert page in (runs[-3:-1], runs[-2:])
+    runs, page = None, None
+    while runs != (runs := mesh.get("/api/logs/runs?limit=nonsense").json()):  # A cycle may end.
+        page = mesh.get("/api/logs/runs?limit=2&offset=1").json()
+    assert (len(runs) > 3, page) == (True, runs[-3:-1])
     known = {"if-none-match": mesh.get("/api/settings").headers["etag"]}
     assert mesh.http.get("/api/settings", headers=known).status_code == 304
     path = mesh.home / "data" / "settings.json"

@@ -48,6 +48,8 @@ def mesh():
             (product.home / name).touch()
             (product.home / name).chmod(0o644)
         product.start(only="collider", env={"MESH_ARENA_BLOCK_MS": "60000"})
+        # Its first cycle asks the faucet, and notes that in the settings.
+        eventually(lambda: product.get("/api/logs/runs").json())
         yield product
 
 

@@ -115,7 +115,11 @@ def test_a_job_is_waited_for_and_a_watch_is_removed_by_its_market(client, mesh):
     watch = client.start_watch("polymarket:2")
     assert [each.job_id for each in client.watches().watches] == [watch.job_id]
     assert client.unwatch("polymarket:2").watches == []
-    eventually(lambda: "running" not in {duel.status for duel in client.duels()})
+    under_way = (
+        "SELECT 1 FROM jobs WHERE ended_at ISNULL UNION ALL"
+        " SELECT 1 FROM duels WHERE status = 'running' OR status = 'done' AND NOT is_recorded"
+    )
+    eventually(lambda: not mesh.sql(under_way))
 
 
 def test_the_models_read_every_reply_that_needs_no_argument(client, mesh):
