@@ -340,7 +340,7 @@ class Settings(BaseSettings, VenueSettings):
     """The practice chain's protocol, `beta` or `rc1`."""
     mesh_arena_port: int = Field(0, ge=0, le=65535)
     """Its port; 0 for any free one."""
-    mesh_arena_block_ms: int = Field(1000, ge=20, le=60_000)
+    mesh_arena_block_ms: int = Field(1000, ge=20, le=3_600_000)
     """The length of its blocks."""
     mesh_arena_map: Path | None = None
     """A saved board whose map replaces its own."""

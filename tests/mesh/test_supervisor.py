@@ -135,7 +135,9 @@ async def test_a_child_that_will_not_stop_is_killed_and_reaped(tmp_path):
     assert runtime.supervisor() is None
 
 
-async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(tmp_path, caplog, monkeypatch):
+async def test_a_child_is_replaced_when_its_pulse_stops_and_not_before(
+    tmp_path, caplog, monkeypatch
+):
     def monotonic():
         """Half a second passes with each pulse, and no other time until the child is stuck."""
         return caplog.messages.count("pulse") / 2 + time.monotonic() * ("stuck" in caplog.messages)

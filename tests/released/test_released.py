@@ -17,6 +17,7 @@ import pytest
 
 from shared.notices.old_wording import without_unproven_orders
 from tests.released.make import ENV, list_markets
+from tests.support.manager import NO_BLOCKS
 from tests.support.product import eventually
 
 HERE = Path(__file__).parent
@@ -80,7 +81,7 @@ def as_it_was_left(release, folder):
 def test_a_home_shows_all_that_it_did_and_finishes_its_duel(release, product, tmp_path):
     unpack(release, product.home)
     chain = product.sql("SELECT * FROM record ORDER BY seq")
-    product.env |= ENV | as_it_was_left(release, tmp_path) | {"MESH_ARENA_BLOCK_MS": "60000"}
+    product.env |= ENV | as_it_was_left(release, tmp_path) | NO_BLOCKS
     list_markets(product)
     product.start(only=None)
 

@@ -6,8 +6,9 @@ from shared.collider.units import USDC
 from tests.support.product import eventually
 
 LLM = "/api/manager/llm"
-# Slow blocks keep one board live for a whole test, and a dry run keeps it unchanged by us.
-STILL = {"MESH_ARENA_BLOCK_MS": "60000", "MESH_ARENA_SEED": "3", "COLLIDER_DRY_RUN": "1"}
+NO_BLOCKS = {"MESH_ARENA_BLOCK_MS": "3600000"}
+# With no block no rival throws, and a dry run keeps the boards unchanged by us.
+STILL = NO_BLOCKS | {"MESH_ARENA_SEED": "3", "COLLIDER_DRY_RUN": "1"}
 _THROW = {"asset": USDC, "amount": "1000000", "enabled": True}
 EXAMPLE_PATCH = {
     "doctrinePack": "peanut",

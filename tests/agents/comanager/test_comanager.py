@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-import signal
 import sqlite3
+from contextlib import closing
 
+import psutil
 import pytest
 
 from mesh.errors import MeshError
@@ -181,7 +182,10 @@ async def test_a_rogue_comanager_can_neither_forge_nor_replay_an_approval(mesh):
 async def test_an_apply_cut_off_by_a_crash_is_finished_once(mesh):
     (proposal,) = ask(mesh, ("settings_patch", {"maxThrowsPerSession": 77}))["actions"]
     (planner,) = mesh.processes("planner")
-    planner.send_signal(signal.SIGSTOP)
+    with closing(sqlite3.connect(mesh.home / "data.db", timeout=30)) as db:
+        db.execute("BEGIN IMMEDIATE")  # Or the planner might be frozen with the store's lock.
+        planner.suspend()
+        eventually(lambda: planner.status() == psutil.STATUS_STOPPED)
     applying = asyncio.create_task(
         asyncio.to_thread(mesh.post, f"{LLM}/apply", actionId=proposal["id"])
     )
@@ -191,7 +195,7 @@ async def test_an_apply_cut_off_by_a_crash_is_finished_once(mesh):
 
     await asyncio.to_thread(eventually, lambda: status() == "applying")
     mesh.processes("comanager")[0].kill()
-    planner.send_signal(signal.SIGCONT)
+    planner.resume()
     await applying
     eventually(lambda: status() == "applied")
     assert events(mesh, proposal["id"]) == ["proposed", "applied"]

@@ -36,7 +36,7 @@ def news():
         (lambda: Reply({}, 302, {"location": "/story/1"}), "answered HTTP 302"),
         (lambda: Reply(b" " * 3_000_001), "sent too much"),
         (lambda: HANG_UP, "cannot be reached"),
-        (lambda: time.sleep(5) or HANG_UP, "took over 4 s"),
+        (lambda: time.sleep(30) or HANG_UP, "took over 4 s"),
     ],
 )
 @pytest.mark.slow

@@ -227,27 +227,34 @@ async def test_ollama_is_asked_for_enough_context_and_to_cut_nothing(server, wor
     assert call.body["format"]["required"][-5:-3] == ["explanation", "had_facts"]
 
 
+@pytest.fixture
+def one_try(monkeypatch):
+    monkeypatch.setattr("shared.llm.models._TRIES", {})
+
+
 async def first_result(server, model, **settings):
-    """Return how a call that fails is settled. It has too little time for a second try."""
+    """Return how a call that fails is settled."""
     async with Models(server.settings.model_copy(update=settings)) as models:
         await models.connect(PROVIDERS[model])
         with pytest.raises(MeshError):
-            await models.ask(model, Prompt("Judge."), "{}", Ruling, tab := Tab(), within_s=0.55)
+            await models.ask(model, Prompt("Judge."), "{}", Ruling, tab := Tab(), within_s=40)
     (result,) = tab.results
     return result
 
 
 @pytest.mark.parametrize("model", ["anthropic", "openai", "ollama"])
-async def test_a_request_that_left_and_was_dropped_is_lost(server, model):
+async def test_a_request_that_left_and_was_dropped_is_lost(server, one_try, model):
     server.receive = lambda request: HANG_UP
     result = await first_result(server, model)
     assert (result.status, result.usage) == ("lost", None)
 
 
-async def test_a_request_that_timed_out_before_it_left_costs_nothing(server):
+async def test_a_request_that_timed_out_before_it_left_costs_nothing(server, one_try):
     with socket.create_server(("127.0.0.1", 0)) as no_handshake:
         address = f"https://127.0.0.1:{no_handshake.getsockname()[1]}"
-        result = await first_result(server, "anthropic", anthropic_base_url=address)
+        result = await first_result(
+            server, "anthropic", anthropic_base_url=address, mesh_call_timeout_s=0.5
+        )
     assert (result.status, result.error_code) == ("refused", "model_timed_out")
 
 

@@ -14,7 +14,6 @@ from shared.config.home import Home
 from shared.config.loader import load_settings
 from shared.config.settings import Settings
 from shared.markets import listing as listing_module
-from shared.markets import venues as venues_module
 from shared.markets.paging import ListingQuery
 from shared.markets.venues import Venues
 from tests.support.kalshi import kalshi_market
@@ -196,15 +195,20 @@ async def test_a_manifold_search_fetches_answers_and_leaves_out_polls(product, v
 
 async def test_a_venue_that_is_down_slow_or_keyless_is_named(product, open_venues, monkeypatch):
     stock(product, 1)
-    released = threading.Event()
-    monkeypatch.setattr(venues_module, "SEARCH_S", 2)
+    released, search = threading.Event(), listing_module.Collector.search
+
+    def hurrying_manifold(collector, batches, most, within_s):
+        haste = 50 if collector.title == "Manifold" else 1
+        return search(collector, batches, most, within_s / haste)
+
+    monkeypatch.setattr(listing_module.Collector, "search", hurrying_manifold)
     monkeypatch.setattr(product.manifold, "answer", lambda _: released.wait(30) and Reply([]))
     product.gamma.upcoming = [Reply({}, 503, {"retry-after": "3600"})]
     async with open_venues(delphi_api_access_key=None) as venues:
         found = await venues.search("rain", 5)
     released.set()
     assert "Polymarket answered HTTP 503" in str(found["polymarket"])
-    assert "Manifold took over 2 s" in str(found["manifold"])
+    assert "Manifold took over 0.2 s" in str(found["manifold"])
     assert "Delphi is optional" in str(found["delphi"])
     assert ids(found["kalshi"]) == ["KXRAIN-0-LIS"]
 

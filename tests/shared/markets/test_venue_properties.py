@@ -66,7 +66,7 @@ def test_the_decoration_in_a_link_does_not_change_its_id(first, second, id):
         assert CLIENTS[parts.venue].id_in(None, parts).lower() == id
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
 @given(
     st.sampled_from(
         ["https://kalshi.com/markets/", "manifold.markets/ana/", "kalshi:", "manifold:"]
