@@ -3,7 +3,8 @@ import time
 from itertools import count
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from oddsmesh import Client
 from tests.support.authority import Authority
@@ -11,8 +12,16 @@ from tests.support.install import snapshot
 from tests.support.product import LOCAL, Product, is_setting
 from tests.support.venues import gamma_market
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+# It also draws literals from whichever of our modules are loaded, which differs from run to run.
+providers._get_local_constants = lambda: providers._local_constants
 
 SLOW_FOLDERS = {"browser", "end_to_end", "faults", "fuzz", "mesh", "released"}
 SLOW_FIXTURES = {"product", "mesh", "dask", "bench"}
