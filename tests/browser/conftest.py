@@ -15,6 +15,18 @@ from tests.support.venues import DELPHI_KEY
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 expect.set_options(timeout=30_000)
 
+# A poll could replace an element between two of axe's rules, so redraws wait until it is done.
+RUN_AXE = """async () => {
+    const [queue, held] = [queueMicrotask, []];
+    window.queueMicrotask = (task) => held.push(task);
+    try {
+        return (await axe.run({ resultTypes: ["violations"] })).violations;
+    } finally {
+        window.queueMicrotask = queue;
+        for (const task of held) queueMicrotask(task);
+    }
+}"""
+
 
 def lacking(reason):
     (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
@@ -58,11 +70,12 @@ def flaws(visit):
         page, found = visit.page, []
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE.read_text("utf-8"))
+        page.mouse.move(0, 0)  # Else it hovers over whatever the new width puts under it.
         for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             expect(page.locator("html")).to_have_attribute("data-theme", scheme)
-            report = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+            report = page.evaluate(RUN_AXE)
             found += [
                 f"{page.url} ({scheme}): {rule['id']}: {node['html']}: {node['failureSummary']}"
                 for rule in report

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from types import SimpleNamespace
 
 import pytest
@@ -24,6 +25,23 @@ def with_hostile_names(method, serve):
     return Reply(json.loads(_NAMES.sub(rf'"\1": "{HOSTILE}"', json.dumps(serve().body))))
 
 
+def settle_live_games(mesh):
+    """Rivals can keep a game open for any number of blocks. Returns once the planner has heard."""
+    live = set(mesh.chain.live_games())
+    while live & set(mesh.chain.live_games()):
+        mesh.chain.add_blocks(10)
+    mesh.chain.add_blocks(2)
+    marks = ", ".join("?" * len(live))
+    still_open = f"SELECT 1 FROM collider_throws WHERE is_open AND game_id IN ({marks})"
+    eventually(lambda: not mesh.sql(still_open, *live))
+
+
+def as_shown(value, places):
+    """A browser rounds a half up, where Python would round it to even."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(str(value)):,.{places}f}"
+
+
 @pytest.fixture(scope="module")
 def warm(browser, tmp_path_factory):
     """Some throws have settled, and the chain then stands still with games in play."""
@@ -36,11 +54,11 @@ def warm(browser, tmp_path_factory):
         Home(product.home).runtime.announce("arena", chain.url)
         write_settings(product, pollMs=300, maxThrowsPerGame=1)
         product.start("--without", "arena", only="collider", env=LOCAL)
-        eventually(lambda: product.sql("SELECT 1 FROM collider_throws WHERE fate = 'placed'"), 120)
-        chain.settle_all()
+        first = "SELECT game_id FROM collider_throws WHERE fate = 'placed' ORDER BY seq LIMIT 1"
+        ((product.game_id,),) = eventually(lambda: product.sql(first), 120)
+        settle_live_games(product)
         eventually(lambda: product.sql("SELECT 1 FROM collider_scores"))
         ok(product, "/api/control/action", action="stop")
-        product.game_id = product.get("/api/logs/results").json()[0]["gameId"]
         yield product
 
 
@@ -58,8 +76,7 @@ def stored(mesh):
 def test_a_replay_plays_and_its_scrubber_shows_the_engines_own_positions(visit, mesh):
     page = visit.open(f"collider/games/{mesh.game_id}")
     scrubber = page.get_by_role("slider", name="Frame")
-    begun = scrubber.input_value()
-    expect(scrubber).not_to_have_value(begun)
+    expect(scrubber).not_to_have_value("0")
 
     traced = mesh.get(f"/api/manager/replay?gameId={mesh.game_id}").json()
     (ours,) = [ball for ball in traced["balls"] if ball["own"]]
@@ -69,6 +86,9 @@ def test_a_replay_plays_and_its_scrubber_shows_the_engines_own_positions(visit, 
     ball = page.locator(".ball.own circle").first
     drawn = [float(ball.get_attribute(name)) for name in ("cx", "cy", "r")]
     assert (traced["stride"], drawn) == (1, ours["path"][11])
+    paused_at = scrubber.input_value()
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(scrubber).not_to_have_value(paused_at)
 
     expect(page.locator(".board .candidate")).to_have_count(min(3, len(traced["candidates"])))
     page.get_by_label("Paths of the top").uncheck()
@@ -95,7 +115,7 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
     change("Stop-loss", "42.5")
     change("Time for a search", "2.5")
     change("CLC reserve", "123456789.123456789012345678")
-    eventually(lambda: "reserveBalanceBase" in stored(mesh))
+    eventually(lambda: {"stopLossUsd", "maxMs", "reserveBalanceBase"} <= stored(mesh).keys())
     assert (stored(mesh)["stopLossUsd"], stored(mesh)["maxMs"]) == (42.5, 2500)
     assert stored(mesh)["reserveBalanceBase"] == {USDC: "0", CLC: "123456789123456789012345678"}
     for _ in ("from 42.5", "from the default itself"):
@@ -113,16 +133,16 @@ def test_settings_are_changed_in_display_units_and_refused_at_the_field(visit, m
     ):
         expect(change(label, typed)).to_have_accessible_description(re.compile(cause))
     assert state(mesh)["settings"]["maxSingleThrowUsd"] == 12
-    visit.forgive("400")
+    visit.forgive(400, "/api/settings")
 
 
 def test_a_failed_save_is_tried_again_or_dropped_aloud(visit, mesh):
-    page, statuses = visit.open("collider/settings"), [400, 503]
+    page, status = visit.open("collider/settings"), 400
     page.clock.install()
 
     def fail(route):
-        if statuses:
-            return route.fulfill(status=statuses.pop(0), json={"error": "The disk is full."})
+        if status:
+            return route.fulfill(status=status, json={"error": "The disk is full."})
         return route.continue_()
 
     page.route("**/api/settings", fail)
@@ -130,20 +150,23 @@ def test_a_failed_save_is_tried_again_or_dropped_aloud(visit, mesh):
     field.fill("77")
     field.blur()
     expect(field).to_have_accessible_description("The disk is full.")
+    status = 503
     field.focus()
     field.blur()
     expect(field).to_have_accessible_description(re.compile("Not saved yet; trying again"))
+    status = None
     page.clock.fast_forward(3000)
     expect(field).to_have_attribute("aria-invalid", "false")
     assert stored(mesh)["stopLossUsd"] == 77
 
-    statuses.extend([503] * 99)
+    status = 503
     field.fill("88")
     page.get_by_role("link", name="Bank", exact=True).click()
     page.clock.fast_forward(3000)
     expect(page.locator(".toast.failure")).to_contain_text("“Stop-loss” was not saved.")
     ok(mesh, "/api/settings", stopLossUsd=None)
-    visit.forgive("400", "503")
+    for cause in (400, 503):
+        visit.forgive(cause, "/api/settings")
 
 
 def test_polling_keeps_focus_scroll_selection_and_half_typed_text(visit, mesh):
@@ -281,7 +304,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
     visit.open("collider/games").get_by_role("button", name="Urgent Throw").first.click()
     expect(page.get_by_role("button", name="Targeted")).to_be_visible()
     assert state(mesh)["control"]["targetGameId"]
-    mesh.chain.settle_all()
+    settle_live_games(mesh)
     expect(page.locator("main")).to_contain_text("closed with no urgent throw")
     eventually(lambda: not mesh.sql("SELECT 1 FROM collider_seen_games WHERE awaits_count"))
     expect(page.get_by_role("button", name="Urgent Throw")).to_have_count(0)
@@ -293,7 +316,7 @@ def test_controls_targets_and_the_overlay_reach_the_planner(visit, mesh, flaws):
         expect(visit.open("collider").get_by_label("Controls")).to_contain_text("stop-loss unknown")
     finally:
         file.write_text(sound)
-    visit.forgive("400", "503")
+    visit.forgive(400, "/api/manager/overlay")
 
 
 def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, mesh):
@@ -307,7 +330,7 @@ def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, me
     priced = mesh.get("/api/manager/appraisal").json()
     assert priced["worthUsd"][USDC] == usdc() / 10**6 <= priced["walletUsd"]
     expect(visit.card("Wallet")).to_contain_text(
-        f"In the wallet (test money)${priced['walletUsd']:,.2f}"
+        f"In the wallet (test money)${as_shown(priced['walletUsd'], 2)}"
     )
 
     mesh.chain.script = lambda method, serve: (
@@ -317,15 +340,14 @@ def test_the_bank_asks_for_tokens_and_the_first_tab_tells_of_a_refusal(visit, me
     shows_as_text(page.locator(".toast.failure"))
     visit.open("collider")
     shows_as_text(page.locator(".checklist .failed").first)
-    visit.forgive("400")
+    visit.forgive(400, "/api/bank/request-tokens")
 
 
 def test_the_honest_score_raw_against_its_start_by_range_and_with_its_evidence(visit, mesh):
     page, score = visit.open("collider/score"), mesh.get("/api/manager/honest-score").json()
-    expect(page.locator(".giant")).to_have_text(f"{score['honestScore']:.1f}of 100")
-    expect(page.locator(".lens .reading")).to_have_text(
-        [f"{100 * score['layers'][name]:.1f}" for name in ("outcome", "value", "game", "temporal")]
-    )
+    expect(page.locator(".giant")).to_have_text(f"{as_shown(score['honestScore'], 1)}of 100")
+    layers = [score["layers"][name] for name in ("outcome", "value", "game", "temporal")]
+    expect(page.locator(".lens .reading")).to_have_text([as_shown(100 * x, 1) for x in layers])
     expect(page.locator(".heatmap td")).to_have_count(13)
     page.get_by_label("From").fill("2099-01-01T00:00")
     page.get_by_role("button", name="Apply range").click()
@@ -374,6 +396,7 @@ def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit
     miss = {"gameId": closing["gameId"], "reasons": ["cooldown"], "note": "The game is full."}
     seen["control"] |= {"state": "live", "targetGameId": closing["gameId"], "targetMiss": miss}
     seen["latestEligibility"]["perGame"] = [closing, quiet]
+    seen["latestCandidates"]["stoppedBy"] = "search_budget_stop"
     for game in listed["games"][:2]:
         game["status"] = "live"
     visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
@@ -384,6 +407,8 @@ def test_a_target_shows_the_refusal_the_rest_left_and_when_games_may_close(visit
     )
     expect(visit.card("Games")).to_contain_text("2 more throws to start.It will not help it start.")
     assert flaws() == []
+    visit.open("collider")
+    expect(visit.card("Ranked candidates")).to_contain_text("(the search ran out of time)")
 
 
 def test_the_chains_names_stay_text_and_axe_finds_nothing_serious(visit, mesh, flaws):
@@ -440,7 +465,7 @@ def test_a_double_click_applies_a_proposal_that_is_shown_in_tokens_and_reverts_n
     page.get_by_role("button", name="Apply").click()
     page.get_by_role("button", name="Revert").hover()
     with page.expect_request("**/hide"):
-        page.on("request", lambda request: "revert" in request.url and visit.faults.append(request))
+        page.on("request", lambda sent: "revert" in sent.url and visit.faults.append(sent.url))
         page.mouse.down(click_count=2)
         page.mouse.up(click_count=2)
         page.get_by_role("button", name="Hide").click()
@@ -448,11 +473,8 @@ def test_a_double_click_applies_a_proposal_that_is_shown_in_tokens_and_reverts_n
 
 
 def test_a_path_that_wraps_round_the_side_draws_no_line_across_the_board(visit, mesh):
-    def with_a_wrap(route):
-        traced = route.fetch().json()
-        traced["candidates"] = [{"rank": 1, "path": [[9, 5], [2, 6], [1190, 7], [1180, 8]]}]
-        route.fulfill(json=traced)
-
-    visit.page.route("**/api/manager/replay?*", with_a_wrap)
+    traced = mesh.get(f"/api/manager/replay?gameId={mesh.game_id}").json()
+    traced["candidates"] = [{"rank": 1, "path": [[9, 5], [2, 6], [1190, 7], [1180, 8]]}]
+    visit.page.route("**/api/manager/replay?*", lambda route: route.fulfill(json=traced))
     page = visit.open(f"collider/games/{mesh.game_id}")
     expect(page.locator(".board .candidate")).to_have_attribute("d", "M9,5L2,6M1190,7L1180,8")

@@ -22,7 +22,9 @@ TOKEN = "a-token-of-more-than-16-characters"
 def mesh(browser, tmp_path_factory):
     with Product(tmp_path_factory.mktemp("home")) as product:
         # Blocks so slow that no game settles, which leaves the score's views empty.
-        process = product.start(only=None, env={"MESH_ARENA_BLOCK_MS": "60000"})
+        env = {"MESH_ARENA_BLOCK_MS": "60000"}
+        # After its hour a daily summary may go out at any moment, and become the last message.
+        process = product.start(only=None, env=env | {"MESH_DIGEST_AT": "off"})
         product.printed = re.search(r"Monitor and API: (\S+)", process.output())[1]
         yield product
 
@@ -41,7 +43,7 @@ def test_the_printed_address_opens_today_and_each_documented_one_leads_to_its_vi
     }.items():
         page.goto(f"{mesh.url}/#/{old}")
         expect(page).to_have_url(f"{mesh.url}/#/{new}")
-    visit.forgive("404")
+    visit.forgive(404, "/api/job?")
     with Visit(visit.context.browser, mesh.printed) as printed:
         printed.page.goto(mesh.printed)
         menu = printed.page.get_by_role("navigation", name="Views").get_by_role("link")
@@ -60,7 +62,7 @@ def test_an_empty_today_offers_three_things_and_the_way_to_a_model(visit, flaws)
     page.get_by_label("Wallet").fill("nobody at all")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Wallet")).to_have_attribute("aria-invalid", "true")
-    visit.forgive("400")
+    visit.forgive(400, "/api/holdings/follow")
 
     page.get_by_role("textbox", name="Market to forecast").fill(RAIN_LINK)
     page.keyboard.press("Enter")
@@ -121,6 +123,7 @@ def test_the_page_checks_find_what_they_are_for(visit, flaws):
     page.evaluate("document.querySelector('main').append(document.createElement('button'))")
     assert "button-name" in flaws()[0]
     unclear = ["Use --yes.", "Run `mesh`.", "^[a-z]+$", "$2.4e+09", "not_found", "A Kelly stake"]
+    page.evaluate(add, "1234567e-1234-456e-8901-123456789012")
     for count, text in enumerate(unclear, 1):
         page.evaluate(add, text)
         assert len({each.rpartition("in: ")[2] for each in visit.unclear()}) == count
@@ -144,7 +147,7 @@ def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):
 
         expect(page.locator("main .loading").first).to_be_visible()
         eventually(is_explained)
-    visit.forgive("503")
+    visit.forgive(503, "/api/")
 
 
 def test_a_baseline_duel_and_a_rule_based_answer_say_that_no_model_made_them(visit):
@@ -168,6 +171,7 @@ def test_a_wallet_is_pasted_on_today_and_its_phone_alerts_are_tested(visit, mesh
     page.get_by_label("Wallet").fill(WALLET)
     page.keyboard.press("Enter")
     expect(visit.card("Held and watched")).to_contain_text("50 YesNo duel yet")
+    expect(visit.card("How your markets are guarded")).to_contain_text("every minute")
     page.get_by_text("Get alerts on your phone").click()
     page.get_by_role("button", name="Send a test").click()
     expect(page.locator("main")).to_contain_text("no address to send it to yet")
@@ -266,7 +270,7 @@ def test_the_assistants_model_is_connected_from_system_and_its_key_never_comes_b
     dock.get_by_label("API key").fill(MODEL_KEY)
     dock.get_by_role("button", name="Connect", exact=True).click()
     expect(dock.get_by_label("Model", exact=True)).to_have_attribute("aria-invalid", "true")
-    visit.forgive("400")
+    visit.forgive(400, f"{LLM}/config")
 
     dock.get_by_label("Model", exact=True).fill("scripted")
     dock.get_by_role("button", name="Connect", exact=True).click()
@@ -299,6 +303,8 @@ def test_the_keyboard_reaches_the_view_the_theme_and_the_dock(visit):
 
 def test_an_idle_agent_counts_as_up_and_replaced_code_is_told(visit, mesh):
     health = mesh.get("/api/mesh").json() | {"code_warning": "Its code has been replaced."}
+    for agent in health["agents"]:
+        agent["state"] = "running"
     health["agents"][-2] |= {"state": "idle", "pid": None}
     visit.page.route("**/api/mesh", lambda route: route.fulfill(json=health))
     main, count = visit.open("system").locator("main"), len(health["agents"])
@@ -354,7 +360,7 @@ def test_the_page_says_when_the_gateway_is_gone_and_recovers_with_what_was_typed
     expect(page.locator(".agents li", has_text="gateway")).to_contain_text("restarts 1")
     expect(page.get_by_label("Message")).to_have_value("half a thou")
     expect(page.get_by_label("Message")).to_be_focused()
-    visit.forgive("net::ERR_")
+    visit.forgive("net::ERR_", "/api/")
 
 
 def test_a_gateway_with_a_token_asks_for_it(browser, product):
@@ -370,7 +376,7 @@ def test_a_gateway_with_a_token_asks_for_it(browser, product):
         page.get_by_label("Token").fill(TOKEN)
         page.keyboard.press("Enter")
         expect(page.locator("main")).to_contain_text("The planner has not run in this home")
-        visit.forgive("401")
+        visit.forgive(401, "/api/")
         page.reload()
         expect(page.locator(".status-bar")).to_contain_text("View only")
         expect(page.get_by_role("link", name="Collider")).to_have_count(0)

@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Route, expect
 
 from tests.support.browser import HOSTILE, shows_as_text
 from tests.support.events import polymarket_ladder
@@ -22,14 +22,22 @@ CUP = "0x" + "11" * 20
 
 @pytest.fixture(scope="module")
 def warm(browser, tmp_path_factory):
+    env = CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY}
     with Product(tmp_path_factory.mktemp("home")) as product:
-        product.start(env=CLAUDE | {"MESH_RESEARCH": "on", "DELPHI_API_ACCESS_KEY": DELPHI_KEY})
+        # A watch's first check would start a duel that no test asked for.
+        product.start(env=env | {"MESH_WATCH_EVERY_S": "3600"})
         yield product
 
 
 def list_hostile(mesh, id, does):
     about = {"question": f"Will {HOSTILE} {does}?", "liquidity": "5000", "endDate": hours_on(30)}
     mesh.gamma.markets = [gamma_market(id=id, **about)]
+
+
+def only_the_first(handle):
+    """Unlike `times=1`, it does not switch interception off under the requests in flight."""
+    handlers = iter([handle])
+    return lambda route: next(handlers, Route.continue_)(route)
 
 
 def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, flaws):
@@ -92,7 +100,8 @@ def test_outcomes_are_chosen_and_mistakes_are_named_at_their_field(visit, mesh, 
     expect(watched).to_have_text([re.compile("Arden")])
     page.get_by_role("button", name="Stop watching").click()
     expect(visit.card("Held and watched")).to_have_count(0)
-    visit.forgive("404", "400")
+    visit.forgive(404, "/api/market/")
+    visit.forgive(400, "/api/start-duel")
 
 
 def test_a_ladder_is_found_by_search_and_from_its_rung(visit, mesh, flaws):
@@ -120,7 +129,7 @@ def test_the_page_keeps_no_stale_choice(visit, mesh):
     page = visit.page
     page.route("**/api/duels?*", two_pages)
     mesh.gamma.events = [{"id": "9", "title": "Rain", "markets": mesh.gamma.markets}]
-    page.route("**/api/markets/search?*", lambda route: route.fulfill(json=DOWN), times=1)
+    page.route("**/api/markets/search?*", only_the_first(lambda route: route.fulfill(json=DOWN)))
     visit.open("markets")
     page.get_by_role("button", name="Older").click()
     expect(visit.card("Past duels")).to_contain_text("offset=10")
@@ -136,10 +145,9 @@ def test_the_page_keeps_no_stale_choice(visit, mesh):
     page.get_by_label("Model", exact=True).fill("baseline")
     page.get_by_label("Depth").select_option("quick")
     page.get_by_role("button", name="Start the duel").click()
-    page.wait_for_url("**/duels/*")
+    expect(visit.card("Verdict")).to_contain_text("Pass")
     visit.open("markets")
     expect(visit.card("Past duels")).to_contain_text("offset=0")
-    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_market_that_cannot_be_traded_says_why(visit, mesh):
@@ -176,6 +184,7 @@ def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit
     expect(scan).to_contain_text(re.compile(r"0 of 1 debatedRunning.*\$0\.00 of \$2\.00"))
     scan.get_by_role("button", name="Stop the scan").click()
     expect(scan).to_contain_text("Stopping")
+    eventually(lambda: not mesh.sql("SELECT 1 FROM duels WHERE status = 'running'"))
     release.set()
     expect(scan).to_contain_text(re.compile("Stopped.*It reached no verdict"))
     page.get_by_role("button", name="Start the scan").click()
@@ -195,9 +204,15 @@ def test_a_scan_is_stopped_finished_and_repeated_with_hostile_text_as_text(visit
     visit.card("Past duels").get_by_role("link").first.click()
     for part in ("h1", ".ruling", ".brief", ".side.bull", ".side.bear", ".evidence", ".folds"):
         shows_as_text(page.locator(part))
-    page.get_by_label("Your question").fill(HOSTILE)
-    page.keyboard.press("Enter")
+    question = page.get_by_label("Your question")
+    release.clear()
+    question.fill(HOSTILE)
+    question.press("Enter")
+    question.fill("And then?")
+    release.set()
     shows_as_text(page.locator(".answer"))
+    expect(page.get_by_role("button", name="Ask", exact=True)).to_be_enabled()
+    expect(question).to_have_value("And then?")
     expect(page.locator(".answer")).to_contain_text("The front decides it.")
     assert flaws() == []
 
@@ -209,19 +224,20 @@ def test_starting_again_after_a_lost_answer_starts_no_second_duel(visit, mesh):
 
     ((before,),) = mesh.sql("SELECT COUNT(*) FROM duels")
     page = visit.choose(RAIN_LINK)
-    page.route("**/api/start-duel", lose_the_answer, times=1)
+    page.route("**/api/start-duel", only_the_first(lose_the_answer))
     page.get_by_role("button", name="Start the duel").click()
     expect(page.get_by_text("may or may not have been done")).to_be_visible()
     page.get_by_role("button", name="Start the duel").click()
     expect(visit.card("Verdict")).to_contain_text("Worth a look")
     assert mesh.sql("SELECT COUNT(*) FROM duels") == [(before + 1,)]
-    visit.forgive("ERR_FAILED", "409")
+    for cause in ("ERR_FAILED", 409):
+        visit.forgive(cause, "/api/start-duel")
 
 
 def test_a_file_is_imported_and_its_holding_gets_advice(visit, mesh, flaws):
     list_hostile(mesh, "8", "resign")
     page = visit.open("today/markets")
-    expect(visit.card("How your markets are guarded")).to_contain_text("every minute")
+    expect(visit.card("How your markets are guarded")).to_contain_text("every hour")
     page.get_by_role("button", name="Import a file").click()
     page.get_by_label("CSV file").set_input_files(
         {"name": "mine.xlsx", "mimeType": "application/zip", "buffer": b"PK\x03\x04"}
@@ -338,7 +354,7 @@ def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(vis
     page.get_by_label("Budget a day").fill("9")
     page.get_by_role("button", name="Switch on").click()
     expect(page.get_by_role("alert").filter(has_text="over the daily cap")).to_be_visible()
-    visit.forgive("400")
+    visit.forgive(400, "/api/autopilot")
     page.get_by_label("Budget a day").fill("$1.50")
     page.get_by_role("button", name="Switch on").click()
     chosen = visit.card("What it chose, and why")
@@ -346,6 +362,7 @@ def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(vis
     expect(chosen).to_contain_text("has $5,000 of liquidity")
     expect(visit.card("Progress")).to_contain_text(re.compile("Counted0 of 100"))
     expect(visit.card("Autopilot")).to_contain_text("of $1.50")
+    eventually(lambda: mesh.sql("SELECT 1 FROM autopilot_picks WHERE status = 'done'"))
     page.get_by_role("button", name="Show today's").click()
     expect(visit.card("Daily summary")).to_contain_text("forecasts and 0 results")
     shows_as_text(visit.card("Daily summary"))
@@ -362,13 +379,21 @@ def test_the_autopilot_is_switched_on_says_what_it_chose_and_is_switched_off(vis
     page.get_by_label("Forecaster 2's depth").select_option("")
     page.get_by_role("button", name="Save changes").click()
     expect(page.get_by_role("heading", name="(deep)")).to_be_hidden()
-    assert mesh.sql("SELECT COUNT(*) FROM duels WHERE market_id = 'polymarket:9'") == [(1,)]
+    # Midnight brings a new budget, and so perhaps another duel.
+    by_day = "SELECT COUNT(*) FROM duels WHERE market_id = 'polymarket:9' GROUP BY date(started_at)"
+    assert mesh.sql(by_day)[0] == (1,)
 
     (name,) = mesh.sql("SELECT forecaster FROM autopilot_picks")[0]
     mesh.sql("INSERT INTO autopilot_pauses VALUES (?, '', 'Worse.', ?, 1, NULL)", name, hours_on(0))
     page.get_by_role("button", name="Keep paying for").click()
     expect(visit.card("Autopilot")).to_contain_text("even if worse than the price")
-    mesh.sql("UPDATE autopilot_listings SET partial = 'The listing is partial.'")
+    # New terms have the venues listed again.
+    eventually(
+        lambda: mesh.sql(
+            "UPDATE autopilot_listings SET partial = 'The listing is partial.' WHERE listed_at >="
+            " (SELECT asked_at FROM jobs WHERE kind = 'autopilot') RETURNING 1"
+        )
+    )
     expect(visit.card("Autopilot")).to_contain_text("The listing is partial.")
     assert "The listing is partial." in mesh.run("mesh", "autopilot", "status").stdout
     page.get_by_role("button", name="Switch off").click()

@@ -82,7 +82,7 @@ def test_a_log_is_audited_under_the_names_that_are_suggested(visit, flaws):
     expect(page.get_by_label("own column names")).to_have_value("probability=est_prob")
     expect(visit.card("Audit a log")).to_contain_text("Use est_prob as the probability?")
     expect(page.locator("[aria-invalid=true]")).to_have_count(0)
-    visit.forgive("400")
+    visit.forgive(400, "/api/record/audit")
     page.get_by_role("button", name="Yes, audit it").click()
     report = visit.card("bot.csv")
     expect(report.locator(".sentence")).to_contain_text("bot.csv is unproven")

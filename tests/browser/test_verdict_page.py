@@ -31,7 +31,7 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     mesh.model.script = lambda call: call.step in gates and gates[call.step].wait(120) and None
 
     def with_an_idle_judge(route):
-        health = route.fetch().json()
+        health = mesh.get("/api/mesh").json()
         next(each for each in health["agents"] if each["name"] == "judge")["state"] = "idle"
         route.fulfill(json=health)
 
@@ -47,7 +47,6 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Price statistics")).to_contain_text("Spread")
     expect(visit.card("This duel on the mesh")).to_contain_text("Verifiedbull → moderator")
     expect(visit.card("This duel on the mesh")).not_to_contain_text("is down")
-    page.unroute_all(behavior="wait")
     assert flaws() == []
     bull.get_by_text("Its private reasoning").click()
 
@@ -71,9 +70,11 @@ def test_a_duel_fills_in_live_and_its_link_opens_it_again(visit, mesh, flaws):
     expect(visit.card("Figures")).to_contain_text("Side the forecast favoursYES")
     expect(page.locator(".legend")).to_contain_text("You 55%")
     page.reload()
-    expect(page.get_by_text("to test an unproven forecaster: $10.00 on Yes")).to_be_hidden()
+    bet = page.get_by_text("to test an unproven forecaster: $10.00 on Yes")
+    expect(bet).to_be_attached()
+    expect(bet).to_be_hidden()
     unfold(page)
-    expect(page.get_by_text("to test an unproven forecaster: $10.00 on Yes")).to_be_visible()
+    expect(bet).to_be_visible()
     assert flaws() == []
 
 

@@ -17,7 +17,7 @@ _NEVER_SHOWN = {
     "a flag": r"(?<![\w-])--[a-z][\w-]+",
     "backticks": r"`[^`]+`",
     "a pattern": r"\^[\[(\\]|\]\{\d|\][+*]\$|\\[dws][+*{]",
-    "an exponent": r"(?<![\w.])\d+(\.\d+)?e[+-]\d+\b",
+    "an exponent": r"(?<![\w.])(?<!\w-)\d+(\.\d+)?e[+-]\d+(?![\w-])",  # Not a part of a UUID.
     "a missing value": r"\b(undefined|NaN)\b|\[object ",
 }
 _RAW_CODE = r"(?<![\w/.:=@-])[a-z]+(_[a-z]+)+(?![\w/:=@-]|\.\w)"
@@ -83,22 +83,29 @@ class Visit:
         return self
 
     def __exit__(self, *_):
+        # The error of a route's handler that the close cut short would be raised in the next test.
+        self.page.unroute_all(behavior="ignoreErrors")
         self.context.close()
 
     def _note_if_error(self, said):
-        if said.type == "error" and not self._is_forgiven(said.text):
-            self.faults.append(said.text)
+        fault = f"{said.location['url'].removeprefix(self.url)}: {said.text}"
+        if said.type == "error" and not self._is_forgiven(fault):
+            self.faults.append(fault)
 
     def _is_forgiven(self, fault):
-        return any(each in fault for each in self._forgiven)
+        return any(re.match(each, fault) for each in self._forgiven)
 
     def _note_if_outside(self, request):
         if not request.url.removeprefix("blob:").startswith(f"{self.url}/"):
             self.faults.append(f"a request to {request.url}")
 
     def open(self, place=""):
-        """Returns once the view has all that it asked for."""
-        self.page.goto(f"{self.url}/#/{place}", wait_until="commit")
+        """Returns once the view is drawn, and no part of it says that it is loading."""
+        url = f"{self.url}/#/{place}"
+        if self.page.url.startswith(f"{self.url}/#"):
+            self.page.evaluate(_FOLLOW, url)
+        else:
+            self.page.goto(url, wait_until="commit")
         self.page.evaluate(_SETTLED)
         return self.page
 
@@ -121,10 +128,10 @@ class Visit:
         text = self.page.evaluate(_TEXTS)
         rules = [(what, rule, text["all"]) for what, rule in _NEVER_SHOWN.items()]
         rules.append(("a raw code", _RAW_CODE, text["prose"]))
-        if re.search(_TRADERS_VIEWS, self.page.url):
+        if re.search(_TRADERS_VIEWS, text["url"]):
             rules.append(("a private term", _NOT_FOR_A_TRADER, text["ours"]))
         return [
-            f"{self.page.url} shows {what}, {found[0]!r}, in: {line.strip()[:200]}"
+            f"{text['url']} shows {what}, {found[0]!r}, in: {line.strip()[:200]}"
             for what, rule, lines in rules
             for line in dict.fromkeys(lines)
             if (found := re.search(rule, line))
@@ -139,24 +146,65 @@ class Visit:
             for name in self.page.evaluate(_TOO_WIDE, is_traders)
         ]
 
-    def forgive(self, *expected):
-        """Chromium logs each refused request itself, so a test that causes one must name it.
+    def forgive(self, cause, *paths):
+        """Chromium logs each failed request itself, so a test that causes one must name it.
 
-        The line may come after the page has shown the refusal, so later ones are forgiven too.
+        `cause` is a status or a network error, and each of `paths` is how an address begins.
+        The line may come after the page has shown the failure, so later ones are forgiven too.
         """
-        self._forgiven += expected
+        self._forgiven += [
+            rf"{re.escape(path)}\S*: Failed to load resource: .*\b{cause}" for path in paths
+        ]
         self.faults[:] = [each for each in self.faults if not self._is_forgiven(each)]
 
 
 class CheckedVisit(Visit):
     """A visit whose `faults` also has what is unclear on each view, as it is opened and left."""
 
+    def __init__(self, browser, url):
+        super().__init__(browser, url)
+        self.page.add_init_script(_NOTE_REQUESTS)
+
     def open(self, place=""):
+        """Returns once the view has all that it asked for, with or without a sign of loading."""
         self.faults += self.unclear()
         page = super().open(place)
+        page.evaluate(_ANSWERED)
         self.faults += self.unclear()
         return page
 
+
+# `goto` may return before the page has heard of its new address.
+_FOLLOW = """(url) => new URL(url).href === location.href || new Promise((resolve) => {
+    addEventListener("hashchange", () => resolve(), { once: true });
+    location.href = url;
+})"""
+
+_NOTE_REQUESTS = """{
+    const send = fetch;
+    window.unanswered = new Map();
+    window.fetch = (path, options) => {
+        const answer = send(path, options);
+        const read = answer.then((reply) => reply.clone().text()).catch(() => {});
+        unanswered.set(read, path);
+        read.then(() => unanswered.delete(read));
+        return answer;
+    };
+}"""
+
+# Polling never ends, so each path is awaited only once.
+_ANSWERED = """async () => {
+    const awaited = new Set();
+    for (;;) {
+        const due = [...unanswered].filter(([, path]) => !awaited.has(path));
+        if (!due.length) return;
+        for (const [read, path] of due) {
+            awaited.add(path);
+            await read;
+        }
+        await new Promise(requestAnimationFrame);
+    }
+}"""
 
 # The page's policy forbids the `eval` that Playwright's own waiting needs.
 _SETTLED = """async () => {
@@ -168,7 +216,7 @@ _SETTLED = """async () => {
 }"""
 
 _TEXTS = """() => {
-    const found = { all: [], prose: [], ours: [] };
+    const found = { url: location.href, all: [], prose: [], ours: [] };
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
         const { data, parentElement: parent } = walker.currentNode;

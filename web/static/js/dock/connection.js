@@ -33,7 +33,7 @@ export function connectionForm(config) {
     const edited = DETAILS.filter((name) => form.isEdited(name));
     const values = Object.fromEntries(edited.map((name) => [name, form.value(name).trim()]));
     await tell("config", { activeProvider: id, providers: { [id]: { enabled: true, ...values } } });
-    form.clear();
+    form.clearSent();
     announce("Saved. The next message goes to this model.");
   }
   const keyHint = provider?.apiKeyConfigured

@@ -46,6 +46,8 @@ export class Form {
   /** The fields whose last save failed, each with the timer of its next try.
    * @type {Map<string, number | undefined>} */
   #unsaved = new Map();
+  /** @type {Set<string>} */
+  #typedSinceSent = new Set();
 
   /** @param {string} id */
   constructor(id) {
@@ -65,6 +67,7 @@ export class Form {
   /** @param {string} name @param {string} typed */
   type(name, typed) {
     this.#drafts.set(name, typed);
+    this.#typedSinceSent.add(name);
     this.#errors.delete(name);
     this.#saved.delete(name);
     this.#forgetFailure(name);
@@ -77,6 +80,14 @@ export class Form {
       this.#drafts.delete(name);
       this.#errors.delete(name);
       this.#forgetFailure(name);
+    }
+  }
+
+  /** Clears what was sent, and keeps what was typed while the answer was awaited.
+   * @param {string[]} names All of them, if none is named. */
+  clearSent(...names) {
+    for (const name of names.length ? names : [...this.#stored.keys()]) {
+      if (!this.#typedSinceSent.has(name)) this.clear(name);
     }
   }
 
@@ -145,6 +156,7 @@ export class Form {
     if (this.isBusy) return;
     this.isBusy = true;
     this.#errors.clear();
+    this.#typedSinceSent.clear();
     const focused = document.activeElement;
     redraw();
     try {

@@ -1,5 +1,6 @@
 // The candidate set: its throws in words, what becomes of each, and a form that adds one.
 
+import { ask } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, moment, number, usd } from "../../core/format.js";
 import { watch } from "../../core/poll.js";
@@ -9,6 +10,7 @@ import { FieldError, Form, numberIn } from "../../ui/form.js";
 import { badge } from "../../ui/parts.js";
 import { assetsOf, inPlainWords } from "./labels.js";
 
+const APPRAISAL = "/api/manager/appraisal";
 const CHECKED_EVERY_MS = 15_000;
 /** @type {Record<string, { label: string, unit: string, stored?: string, hint?: string }>} */
 const CONTROLS = {
@@ -26,7 +28,7 @@ const form = new Form("offer");
 const appraisalOf = ({ planner, managerCandidateSet: offered }) =>
   planner.running && !planner.problem
     ? /** @type {Resource<Api.Appraisal>} */ (
-        watch("/api/manager/appraisal", CHECKED_EVERY_MS, offered?.updatedAt)
+        watch(APPRAISAL, CHECKED_EVERY_MS, offered?.updatedAt)
       ).data
     : undefined;
 
@@ -106,7 +108,6 @@ export function offers(offered, state, isActive, send) {
 
 /** @param {Api.CandidateSet | null} kept The set that a new throw joins. @param {Api.ManagerState} state @param {Send} send */
 export function offerForm(kept, state, send) {
-  const prices = appraisalOf(state)?.usdPerUnit;
   /** @param {string} name */
   function required(name) {
     const typed = numberIn(form.value(name), name);
@@ -116,7 +117,7 @@ export function offerForm(kept, state, send) {
   async function add() {
     const controls = Object.fromEntries(Object.keys(CONTROLS).map((key) => [key, required(key)]));
     const [stake, asset] = [required("stake"), form.value("asset")];
-    const price = prices?.[asset];
+    const price = /** @type {Api.Appraisal} */ (await ask(APPRAISAL)).usdPerUnit[asset];
     if (!price) throw new FieldError("asset", "No game in play gives it a price yet.");
     // Rounded down, so that a stake at a limit stays within it.
     const units = Math.floor(Number((stake / price).toPrecision(12)));
@@ -125,7 +126,7 @@ export function offerForm(kept, state, send) {
     const id = `throw-${Date.now().toString(36)}`;
     const added = { id, ...controls, asset, amount: BigInt(units).toString() };
     await send({ ...kept, updatedAt: undefined, candidates: [...earlier, added] });
-    form.clear();
+    form.clearSent();
   }
   return form.element(
     add,

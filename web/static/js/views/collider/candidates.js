@@ -2,7 +2,7 @@ import { h } from "../../core/dom.js";
 import { clock, number, percent, short, signed, signedUsd, usd } from "../../core/format.js";
 import { badge, card, code, empty, profit } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { gameLink, hole } from "./labels.js";
+import { gameLink, hole, inPlainWords } from "./labels.js";
 
 /** @type {Record<string, string>} */
 const SOURCES = {
@@ -35,7 +35,8 @@ export function candidates(search) {
   const note = [
     "Game ",
     gameLink(search.gameId),
-    ` at ${clock(search.ts)} (${search.stoppedBy}). Base is the simulation's own score, at 1,000 points`,
+    ` at ${clock(search.ts)} (${inPlainWords([search.stoppedBy])}).`,
+    " Base is the simulation's own score, at 1,000 points",
     " a dollar. Every style, even Neutral, adds points for goals besides profit.",
     " Style and overlay adjust only the order.",
     " The best of many simulated throws tends to do less well in play.",

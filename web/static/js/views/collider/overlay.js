@@ -93,7 +93,7 @@ export function overlayForm(current, { holeNames }, assets, send) {
       assetScoreDeltas: typedPoints(ids),
       expiresAt: expiresAt || null,
     });
-    form.clear();
+    form.clearSent();
   }
   /** @param {string} name @param {string} label @param {number | undefined} stored */
   const worth = (name, label, stored) =>

@@ -82,7 +82,7 @@ function lever(kind, current, assets, terms, editor) {
         sentenceOf(error).replace(/^The body is invalid \((.*)\)/s, "$1"),
       );
     });
-    form.clear();
+    form.clearSent();
   }
   return card(
     { title, note, aside: standing(current) },

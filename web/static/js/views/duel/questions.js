@@ -16,7 +16,7 @@ export function questions({ duel_id, status, baseline, questions: answered }) {
   const asking = form;
   async function ask() {
     await post("/api/ask-duel", { duel_id, question: asking.value("question") });
-    asking.clear();
+    asking.clearSent();
   }
   return card(
     {

@@ -69,7 +69,7 @@ export function orderForm(market, choose, goBack) {
       throw new FieldError("bear_outcome", "A watch sets one outcome against all the rest.");
     }
     await post("/api/watches", { market_id, champion_outcome, ...options(mineIsFor) });
-    form.clear("mine", "note");
+    form.clearSent("mine", "note");
     announce("It is in My markets, under Today. You will get an alert when its price moves.");
   }
   const closes = market.close_date && ` · closes ${day(market.close_date)}`;

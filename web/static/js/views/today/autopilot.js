@@ -121,7 +121,7 @@ function terms({ about, budget, daily_cap, filters, order }, isOn) {
     const edited = Object.entries(readers).filter(([name]) => form.isEdited(name));
     const changes = edited.map(([name, read]) => [name, read(form.value(name).trim())]);
     await post(PATH, { ...Object.fromEntries(changes), ...forecastersIn(form, order) });
-    form.clear();
+    form.clearSent();
   }
   /** @param {string} usual @param {string[]} names @returns {[string, string][]} */
   const choices = (usual, names) =>

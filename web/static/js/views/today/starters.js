@@ -75,7 +75,7 @@ export function walletForm() {
     const account = following.value("account").trim();
     if (!account) throw new FieldError("account", "Paste an address, or a link to a profile.");
     await post("/api/holdings/follow", { account });
-    following.clear();
+    following.clearSent();
     goTo("today", "markets");
   }
   const props = { placeholder: "0x… or a profile link", spellcheck: "false" };

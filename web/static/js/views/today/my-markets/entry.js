@@ -40,7 +40,7 @@ export function entry() {
 async function send(form, path, body) {
   last = null;
   last = await post(`/api/holdings${path}`, body);
-  form.clear();
+  form.clearSent();
 }
 
 const accountForms = () =>
@@ -62,7 +62,7 @@ const watched = () =>
   watching.element(
     async () => {
       await post("/api/watches", { market_id: watching.value("market_id") });
-      watching.clear();
+      watching.clearSent();
     },
     { key: way, class: "stack tight", blames: "market_id" },
     watching.field({
