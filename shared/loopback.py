@@ -18,6 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from mesh import loop
 from shared.socket_owner import can_tell_users, owner
 
+_KEEP_ALIVE_S = 620
+"""Longer than clients keep an idle connection, or one could be closed as a request is sent."""
 _IDLE_GRACE_S = 0.5
 _SAFETY_HEADERS = {
     "Cache-Control": "no-store",
@@ -87,6 +89,7 @@ async def serving(
         ws="none",
         proxy_headers=False,
         server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_S,
         timeout_graceful_shutdown=2,
     )
     server = _Server(config)

@@ -173,6 +173,7 @@ def test_a_judge_that_ollama_lacks_is_found_before_the_debate_is_paid_for(mesh):
     assert ("ollama pull llama3.1:8b" in line, mesh.model.calls) == (True, [])
 
 
+@pytest.mark.usefixtures("one_day")
 def test_a_hosted_model_with_no_known_price_is_counted_at_a_high_one(mesh):
     result = mesh.run("run-duel", "example", "--model", "venice:new")
     assert mesh.get("/api/spend").json()["models"]["venice:new"]["assumed_usd"] == 0.1

@@ -90,6 +90,7 @@ class TestOnAWarmMesh:
         mesh.gamma.markets.append(gamma_market(id=id, **changes))
         return mesh.json("run-duel", f"polymarket:{id}", *args)
 
+    @pytest.mark.usefixtures("one_day")
     def test_a_proven_model_stakes_to_one_target_within_its_caps(self, mesh):
         event = {"events": [{"id": "e"}]}
         first = self.duel(mesh, "20", **event)

@@ -210,6 +210,7 @@ def test_an_event_is_found_by_search_and_from_any_of_its_markets(mesh):
     assert first in mesh.run("mesh", "markets", "show", rung).stdout
 
 
+@pytest.mark.usefixtures("one_day")
 def test_a_scan_shows_only_what_it_spent_and_says_why_it_debated_nothing(mesh):
     def ended(job_id):
         eventually(lambda: mesh.get(f"/api/job?job_id={job_id}").json()["ended_at"])
