@@ -20,10 +20,16 @@ SNIPPET_CHARS = 500
 _DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}
 _STOP_WORDS = {"a", "an", "and", "at", "be", "by", "for", "in", "is", "its", "of", "on", "or"}
 _STOP_WORDS |= {"s", "the", "to", "will"}
+_DATE = re.compile(r"[A-Z][a-z]+ \d{1,2}, \d{4}")
 
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower())) - _STOP_WORDS
+
+
+def _undated(text: str) -> str:
+    """Return a text without its dates, which move each day and would change the ranking."""
+    return _DATE.sub("", text)
 
 
 class Web(StandIn):
@@ -44,7 +50,7 @@ class Web(StandIn):
         self._index.executemany(
             "INSERT INTO pages (rowid, title, text) VALUES (?, ?, ?)",
             [
-                (n, p.title, p.text[:INDEXED_CHARS])
+                (n, _undated(p.title), _undated(p.text)[:INDEXED_CHARS])
                 for n, p in enumerate(self._pages)
                 if p.is_indexed
             ],
@@ -78,7 +84,8 @@ class Web(StandIn):
         return NOT_FOUND
 
     def search(self, asked: dict) -> list[dict]:
-        terms = " OR ".join(f'"{word}"' for word in sorted(words(asked["query"]))) or '""'
+        wanted = sorted(words(_undated(asked["query"])))
+        terms = " OR ".join(f'"{word}"' for word in wanted) or '""'
         with self._lock:
             ranked = self._index.execute(
                 "SELECT rowid, -bm25(pages, 2, 1) FROM pages WHERE pages MATCH ? ORDER BY 2 DESC",
