@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from shared.clock import now, stamp
 from shared.notices.notice import Notice
-from tests.support.browser import HOSTILE, Visit, places, shows_as_text
+from tests.support.browser import HOSTILE, PHONE, Visit, places, shows_as_text
 from tests.support.holdings import WALLET
 from tests.support.manager import LLM, ok, state
 from tests.support.product import MODEL_KEY, Product, eventually
@@ -128,6 +128,11 @@ def test_the_page_checks_find_what_they_are_for(visit, flaws):
         page.evaluate(add, text)
         assert len({each.rpartition("in: ")[2] for each in visit.unclear()}) == count
     page.reload()
+    visit.open("system").set_viewport_size(PHONE)
+    page.get_by_role("group", name="Envelopes").locator("tbody").evaluate(
+        "(rows) => { rows.style.width = '40rem' }"
+    )
+    assert visit.too_wide() == [f"{page.url}: Envelopes scrolls sideways at 390 px"]
 
 
 def test_every_view_shows_that_it_is_loading_and_then_why_it_failed(visit):

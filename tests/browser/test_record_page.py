@@ -113,6 +113,8 @@ def test_the_mesh_view_shows_keys_signed_traffic_and_dead_letters(visit, mesh, f
     expect(visit.card("Traffic")).to_contain_text("Verifiedoperator → plannerping")
     shows_as_text(visit.card("Undelivered messages"))
     assert flaws() == []
+    expect(visit.open("system/spend").get_by_role("group", name="Spend by model")).to_be_visible()
+    assert flaws() == []
 
 
 def test_an_applied_duel_proposal_links_to_its_duel(visit, mesh):

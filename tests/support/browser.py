@@ -138,12 +138,13 @@ class Visit:
         ]
 
     def too_wide(self):
-        """What scrolls sideways at this width: the page, or a trader's table that is not folded."""
-        is_traders = bool(re.search(_TRADERS_VIEWS, self.page.url))
+        """What scrolls sideways: the page, any table on a phone, or a trader's open one."""
         width = self.page.viewport_size["width"]
+        is_traders = re.search(_TRADERS_VIEWS, self.page.url)
+        tables = ".table" if width == PHONE["width"] else is_traders and ".table:not(details *)"
         return [
             f"{self.page.url}: {name} scrolls sideways at {width} px"
-            for name in self.page.evaluate(_TOO_WIDE, is_traders)
+            for name in self.page.evaluate(_TOO_WIDE, tables)
         ]
 
     def forgive(self, cause, *paths):
@@ -229,9 +230,9 @@ _TEXTS = """() => {
     }
     return found;
 }"""
-_TOO_WIDE = """(withTables) => [
+_TOO_WIDE = """(tables) => [
     document.documentElement,
-    ...(withTables ? document.querySelectorAll(".table:not(details *)") : []),
+    ...(tables ? document.querySelectorAll(tables) : []),
 ].filter((each) => each.scrollWidth > each.clientWidth + 1)
     .map((each) => each.ariaLabel ?? "the page")"""
 

@@ -18,7 +18,9 @@ import { button } from "./buttons.js";
 export function table(label, rows, keyOf, columns) {
   const headings = columns.map(([name, , kind]) => h("th", { scope: "col", class: kind }, name));
   const cells = (/** @type {T} */ row) =>
-    columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row) ?? MISSING));
+    columns.map(([name, cell, kind]) =>
+      h("td", { class: kind, "data-heading": name }, cell(row) ?? MISSING),
+    );
   return h(
     "div.table",
     { tabindex: 0, role: "group", "aria-label": label },
