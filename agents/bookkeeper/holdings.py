@@ -40,6 +40,7 @@ class Holdings:
         self._database = database
         self._venues = venues
         self._round = asyncio.Lock()
+        self._moved = set[str]()
 
     async def set(self, delivery: Delivery[SetHoldings]) -> HoldingsChanged:
         order = delivery.message
@@ -106,9 +107,19 @@ class Holdings:
         return HoldingsChanged()
 
     async def reprice(self, delivery: Delivery[RepriceHoldings]) -> None:
-        async with self._database.reading() as tx:
-            held = await holdings.in_markets(tx, delivery.message.market_ids)
-        await self._reprice(held)
+        """Price moved markets, one job at a time, since books that queue for a venue time out.
+
+        A move is told again until its price is stored, so those that wait join in one job.
+        """
+        is_waiting = bool(self._moved)
+        self._moved.update(delivery.message.market_ids)
+        if is_waiting:
+            return
+        async with self._round:
+            moved, self._moved = self._moved, set()
+            async with self._database.reading() as tx:
+                held = await holdings.in_markets(tx, moved)
+            await self._reprice(held, earlier=held)
 
     async def keep_fresh(self) -> None:
         """Refresh the holdings for ever. A first pause spares a one-command mesh the requests."""

@@ -1,5 +1,6 @@
 """Moves and other news, from the venues' stand-ins to the outbox, on a movable clock."""
 
+import asyncio
 from collections import Counter
 from datetime import timedelta
 from random import Random
@@ -518,6 +519,22 @@ async def test_500_holdings_are_read_in_batches(desk):
     desk.rows[1] |= quoted_at(0.72)
     assert await requests(desk.bench.keeper.poll_once(spares_books=True)) == (11, 2)
     assert len((await desk.report()).holdings) == 500
+
+
+async def test_a_moved_book_is_read_once_however_often_the_move_is_told(desk):
+    """The monitor tells of it at each check, until the new price is stored."""
+    gamma = desk.product.gamma
+    for id in range(1, 7):
+        desk.buy(id)
+        gamma.books[f"{id}2"] = [(0.28, 1000)]
+    await desk.bench.follow(WALLET)
+    for row in desk.rows.values():
+        row |= quoted_at(0.5)
+    gamma.requests.clear()
+    told = [[f"polymarket:{id}" for id in ids] for ids in ("1234", "1234", "5", "126")]
+    await asyncio.gather(*map(desk.monitor.reprice, told))
+    assert Counter(each.path for each in gamma.requests) == {"/markets/keyset": 2, "/book": 6}
+    assert {float(each.price) for each in (await desk.report()).holdings} == {0.5}
 
 
 async def test_one_game_at_two_venues_is_one_risk_and_one_alert(desk):
