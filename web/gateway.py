@@ -25,6 +25,7 @@ from shared.names import GATEWAY
 from shared.protocol.duel import DUEL_EXISTS, TOO_MANY_DUELS
 from shared.protocol.manager import STALE
 from shared.protocol.record import FORECAST_EXISTS, TOO_MANY_FORECASTS
+from shared.record.log_audit.columns import MissingColumns
 from shared.services.commands import Operator
 from shared.services.duels.report import UNKNOWN_DUEL
 from shared.services.listings import Listings
@@ -121,6 +122,8 @@ def _application(services: Services) -> Starlette:
         elif isinstance(error, MeshError):
             status, code, reason = _STATUS_BY_CODE.get(error.code, 503), error.code, str(error)
         content = openapi.Error(error=redact(reason), code=code).model_dump()
+        if isinstance(error, MissingColumns):
+            content["guess"] = error.guess
         if request.url.path.startswith(comanager.PREFIX) and status < 500:
             content["state"] = await services.view.conversation()
         response = reply(content, status)

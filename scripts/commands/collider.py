@@ -83,7 +83,7 @@ def _print_status(status: PlannerStatus) -> None:
         say(control.last_message)
     if control.state == "paused":
         say("`mesh collider resume` starts it again.", "dim")
-    is_test_money = status.practice or "test tokens" in status.seat
+    is_test_money = status.practice or status.has_test_tokens
     holdings = (
         f"{Decimal(each.amount).scaleb(-each.decimals):,.2f} {each.symbol}"
         for each in status.balances

@@ -16,6 +16,8 @@ Action = Literal["start", "stop", "target_game", "clear_target_game", "end_windo
 AutoPause = Literal["auto_pause_target_profit", "auto_pause_max_throws", "auto_pause_stop_loss"]
 
 
+PLANNING_ONLY, DRY_RUN, TEST_TOKENS = "planning only", "dry run", "test tokens"
+"""The words by which a stored `seat` says how the planner plays."""
 _REGULAR = {"mode": "regular", "throws_target": None}
 _NO_WINDOW = _REGULAR | {"window": None, "exclusive": False}
 
@@ -30,6 +32,7 @@ class LastAction(Camel):
     throws_target: int | None = None
     exclusive: bool = False
     game_id: str | None = None
+    """The game that became the target, or whose throw cleared it."""
 
 
 class Window(Camel):
@@ -82,7 +85,8 @@ class Control(Camel):
             "last_message": message,
         }
         if action in ("target_game", "clear_target_game"):
-            changes |= {"target_game_id": game_id, "target_miss": None}
+            target = game_id if action == "target_game" else None
+            changes |= {"target_game_id": target, "target_miss": None}
         elif action == "end_window":
             changes |= _NO_WINDOW
         elif action == "start":
@@ -164,3 +168,11 @@ class PlannerReport(Camel):
     """The standard types of hole, and those of each board that it has searched."""
     latest_eligibility: Eligibility | None = None
     latest_candidates: dict[str, Any] | None = None
+
+    @property
+    def is_staking(self) -> bool:
+        return PLANNING_ONLY not in self.seat and DRY_RUN not in self.seat
+
+    @property
+    def has_test_tokens(self) -> bool:
+        return TEST_TOKENS in self.seat

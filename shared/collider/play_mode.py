@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from mesh.errors import MeshError
 from mesh.text import Redactor
+from shared.collider.control import DRY_RUN, PLANNING_ONLY, TEST_TOKENS
 from shared.collider.first_settings import stored_or_first
 from shared.collider.rc1.bridge import ENGINE_SOURCE
 from shared.collider.rc1.network import ARENA, Network
@@ -96,8 +97,8 @@ class PlayMode:
     def describe(self) -> str:
         engine = "the real engine" if self.wasm else "the practice engine (imitation physics)"
         if self.rpc is None:
-            doing = "playing with test tokens" if self.is_staking else "dry run"
+            doing = f"playing with {TEST_TOKENS}" if self.is_staking else DRY_RUN
             return f"practice arena, {doing}, on {engine}"
-        doing = "LIVE" if self.is_staking else "planning only"
-        doing += " with test tokens" * self.is_test_network
+        doing = "LIVE" if self.is_staking else PLANNING_ONLY
+        doing += f" with {TEST_TOKENS}" * self.is_test_network
         return f"outside chain {self.chain}, {doing}, on {engine}"

@@ -33,6 +33,9 @@ class PlannerView(Camel):
     practice: bool | None
     """These two are None until the planner has run in this home."""
     seat: str
+    is_staking: bool
+    """False only once the planner has said that it merely plans."""
+    is_test_money: bool
     problem: str | None
     session: Session | None
     balances: list[Holding]
@@ -150,6 +153,8 @@ class View:
                 chain=state and state.chain,
                 practice=state and state.chain == PRACTICE,
                 seat=seen.seat,
+                is_staking=seen.is_staking,
+                is_test_money=seen.has_test_tokens or bool(state and state.chain == PRACTICE),
                 problem=seen.problem,
                 session=session,
                 balances=seen.balances,

@@ -1976,6 +1976,8 @@ export interface PlannerView {
   chain: string | null;
   practice: boolean | null;
   seat: string;
+  isStaking: boolean;
+  isTestMoney: boolean;
   problem: string | null;
   session: Session | null;
   balances: Holding[];

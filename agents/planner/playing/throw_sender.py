@@ -139,7 +139,7 @@ async def _send(evaluation: GameEvaluation, decision: Decision, draft: Draft) ->
         control = (await planner_state.get(tx, chain)).control
         window, is_target = control.window, control.target_game_id == decision.game_id
         if is_target and receipt.answer in ("accepted", "unknown"):
-            control = control.after("clear_target_game", _SENT_TO_TARGET)
+            control = control.after("clear_target_game", _SENT_TO_TARGET, decision.game_id)
             await planner_state.save(tx, chain, control=control)
     is_late = receipt.answer == "refused" and GAME_CLOSED in receipt.detail
     if receipt.answer == "accepted":

@@ -37,6 +37,14 @@ _IN_WORDS = {"starts": "start time", "ends": "end date"}
 _NEVER_A_COLUMN = re.compile(r"brier|pnl|edge|settled|resolved_at")
 
 
+class MissingColumns(MeshError):
+    """A file lacks a column. `guess` has the COLUMN=NAME pairs that may put that right."""
+
+    def __init__(self, reason: str, pairs: list[str], hint: str) -> None:
+        super().__init__(reason, BAD_REQUEST, hint=hint)
+        self.guess = {"question": _as_question(pairs), "columns": pairs} if pairs else None
+
+
 class ColumnNames:
     """The name in a file of each column. A blank name leaves its column out."""
 
@@ -77,9 +85,9 @@ class ColumnNames:
                 else f"Name it, as {missing[0]}=NAME; the file has {listed}."
             )
             typed = map(shlex.quote, pairs or [f"{missing[0]}=NAME"])
-            raise MeshError(
+            raise MissingColumns(
                 f"{source} has no column {one_of(missing)}. {remedy}",
-                BAD_REQUEST,
+                pairs,
                 hint="Add: " + " ".join(f"--column {pair}" for pair in typed),
             )
 

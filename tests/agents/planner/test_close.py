@@ -386,6 +386,7 @@ async def test_a_signed_throw_that_comes_too_late_is_not_reported_as_thrown(
     assert run["eligibilityCode"] != "READY"
     assert "and then refused it" in run["eligibility"]["notes"][-1]
     assert control.last_message.startswith("The chain refused the throw in the target game.")
+    assert (control.last_action.game_id, control.target_game_id) == (closing.game_id, None)
     assert ("threw" in caplog.text, await closing.attempts()) == (False, [])
 
 

@@ -3519,6 +3519,8 @@ class PlannerView(Model):
     chain: str | None
     practice: bool | None
     seat: str
+    is_staking: Annotated[bool, Field(alias="isStaking")]
+    is_test_money: Annotated[bool, Field(alias="isTestMoney")]
     problem: str | None
     session: Session | None
     balances: list[Holding]

@@ -32,13 +32,24 @@ export async function call(path, options) {
   }
   if (response.status === 304) return null;
   if (!response.ok) {
-    const Failure = response.status >= 500 ? Unavailable : Error;
-    throw new Failure(reasonIn(text) ?? `Oddsmesh answered with error ${response.status}.`);
+    const Failure = response.status >= 500 ? Unavailable : Refused;
+    const reply = replyIn(text);
+    throw new Failure(reply.error ?? `Oddsmesh answered with error ${response.status}.`, reply);
   }
   return { text, tag: response.headers.get("ETag") };
 }
 
-class Unavailable extends Error {}
+/** @typedef {Partial<Api.Error> & { guess?: { question: string, columns: string[] } }} ErrorReply */
+
+export class Refused extends Error {
+  /** @param {string} sentence @param {ErrorReply} [reply] */
+  constructor(sentence, reply = {}) {
+    super(sentence);
+    this.reply = reply;
+  }
+}
+
+class Unavailable extends Refused {}
 
 export class Unanswered extends Unavailable {}
 
@@ -46,12 +57,12 @@ export class Unanswered extends Unavailable {}
 export const isTemporary = (error) =>
   error instanceof Unavailable || (error instanceof Error && isTemporary(error.cause));
 
-/** @param {string} text @returns {string | undefined} */
-function reasonIn(text) {
+/** @param {string} text @returns {ErrorReply} */
+function replyIn(text) {
   try {
-    return JSON.parse(text).error;
+    return JSON.parse(text) ?? {};
   } catch {
-    return undefined;
+    return {};
   }
 }
 

@@ -114,9 +114,9 @@ const lineup = ({ baseline, models }) =>
   );
 
 /** An outside chain counts as live unless the planner says that it only plans. @param {Api.PlannerView} planner */
-function seat({ practice, running, seat }) {
+function seat({ practice, running, isStaking }) {
   const stopped = running ? "" : " · not running";
-  if (practice === false && !seat.includes("planning only")) {
+  if (practice === false && isStaking) {
     return badge(`LIVE staking${stopped}`, "alarm", "warning");
   }
   if (practice === null || !isForOperator()) return null;

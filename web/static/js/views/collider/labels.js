@@ -64,13 +64,7 @@ export function label(code) {
   return h("span.label", { title: MEANINGS[code] }, badge(code, tone));
 }
 
-/** @param {Api.PlannerView} planner */
-export const isStaking = ({ seat }) => !/planning only|dry run/.test(seat);
-
-export function isTestMoney() {
-  const planner = manager().data?.planner;
-  return !!planner && (!!planner.practice || planner.seat.includes("test tokens"));
-}
+export const isTestMoney = () => !!manager().data?.planner.isTestMoney;
 
 /** The heading of a sum, which says so if it is not real. @param {string} heading */
 export const ofMoney = (heading) => (isTestMoney() ? `${heading} (test money)` : heading);

@@ -9,7 +9,7 @@ import { badge, card, disclosure, empty, profit, stats } from "../../ui/parts.js
 import { activity } from "./activity.js";
 import { candidates } from "./candidates.js";
 import { firstSteps, introduction, tokenFailure } from "./first-visit.js";
-import { gameLink, isStaking, label, MEANINGS, ofMoney } from "./labels.js";
+import { gameLink, label, MEANINGS, ofMoney } from "./labels.js";
 import { followed, replay } from "./replay.js";
 import { windowProgress } from "./score/window.js";
 import { styleName } from "./setting-names.js";
@@ -110,7 +110,7 @@ function controls(seen, standing) {
       h(
         "p.note",
         null,
-        isStaking(planner) ? "Each starts staking" : "Each starts play, which only plans here",
+        planner.isStaking ? "Each starts staking" : "Each starts play, which only plans here",
         ", and scores that many throws by themselves. Play goes on afterwards. Cleanse also leaves",
         " earlier throws out of the honest score, until you reset its window.",
       ),

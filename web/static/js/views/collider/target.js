@@ -6,7 +6,7 @@ import { clock, counted, duration, number } from "../../core/format.js";
 import { redraw } from "../../core/redraw.js";
 import { command } from "../../ui/buttons.js";
 import { notice } from "../../ui/parts.js";
-import { gameLink, inPlainWords, isStaking } from "./labels.js";
+import { gameLink, inPlainWords } from "./labels.js";
 
 let tick = 0;
 
@@ -87,8 +87,7 @@ export function targetNotice(state) {
 /** Says what became of the throw that cleared the target. @param {Api.ManagerState} state */
 export function lastUrgentThrow({ control }) {
   const { lastAction, lastMessage } = control ?? {};
-  const wasSent =
-    lastAction?.action === "clear_target_game" && /throw|threw/i.test(`${lastMessage}`);
+  const wasSent = lastAction?.action === "clear_target_game" && !!lastAction.gameId;
   return wasSent && notice("plain", `${clock(lastAction.ts)}: ${lastMessage}`);
 }
 
@@ -96,7 +95,7 @@ export function lastUrgentThrow({ control }) {
 function standing({ control, planner }) {
   if (control?.state === "paused") return "It will be searched once play is started.";
   if (control?.targetMiss) return `No throw yet. ${whyMissed(control.targetMiss)}`;
-  return isStaking(planner)
+  return planner.isStaking
     ? "It will be searched next."
     : "It is searched first, but only planned.";
 }

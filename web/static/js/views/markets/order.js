@@ -1,7 +1,7 @@
 // The chosen market, and the terms of a duel on it.
 
 import { goTo } from "../../core/address.js";
-import { newId, post, sentenceOf } from "../../core/api.js";
+import { newId, post, Refused } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, inWords, percent } from "../../core/format.js";
 import { redraw } from "../../core/redraw.js";
@@ -41,7 +41,7 @@ export async function startDuel(order) {
     const started = await post("/api/start-duel", { ...order, duel_id });
     duel_id = started.duel_id;
   } catch (error) {
-    if (!sentenceOf(error).includes(`already a duel ${duel_id}`)) throw error;
+    if (!(error instanceof Refused && error.reply.code === "duel_exists")) throw error;
   }
   unconfirmed = { terms: "", id: "" };
   turnToNewest();

@@ -1,6 +1,6 @@
 // An audit of a log that was kept elsewhere: the form, and the last report.
 
-import { post, sentenceOf } from "../../core/api.js";
+import { post, Refused } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { counted, number } from "../../core/format.js";
 import { readVenues, venueOptions } from "../../core/venues.js";
@@ -17,7 +17,6 @@ import { wealthChart, wealthInDollars } from "./trust.js";
 const LARGEST_FILE_BYTES = 15_000_000;
 const MOST_SKIPPED_SHOWN = 10;
 const OPTIONS_ID = "audit-options";
-const SUGGESTION = /(Use [^?]+\?) If so, name the columns: (.+)$/;
 const form = new Form("audit");
 /** @type {Api.LogAudit | null} */
 let last = null;
@@ -48,13 +47,10 @@ async function send() {
   try {
     last = await post("/api/record/audit", body);
   } catch (error) {
-    const [, asked = "", pairs] = SUGGESTION.exec(sentenceOf(error)) ?? [];
-    if (!pairs) throw error;
-    form.type(
-      "columns",
-      `${form.value("columns")}\n${pairs.replaceAll(/, (?=\w+=)/g, "\n")}`.trim(),
-    );
-    question = `${asked} If not, change it under “Venue, fees and column names”.`;
+    const guess = error instanceof Refused && error.reply.guess;
+    if (!guess) throw error;
+    form.type("columns", [form.value("columns"), ...guess.columns].join("\n").trim());
+    question = `${guess.question} If not, change it under “Venue, fees and column names”.`;
   }
 }
 

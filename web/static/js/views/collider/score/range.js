@@ -8,7 +8,6 @@ import { manager } from "../../../core/state.js";
 import { button, command } from "../../../ui/buttons.js";
 import { FieldError, Form } from "../../../ui/form.js";
 import { card, notice } from "../../../ui/parts.js";
-import { isStaking } from "../labels.js";
 
 const form = new Form("range");
 /** @type {{ since?: string, until?: string, games?: string } | null} */
@@ -83,7 +82,7 @@ function baselineReset() {
   return notice(
     "warn",
     "This drops the present starting score for good, and starts ",
-    isStaking(planner) ? "staking" : "play",
+    planner.isStaking ? "staking" : "play",
     `. The next ${counted(runtime.baselineResetThrows, "throw")}, made with neutral settings, set the new one. Play goes on afterwards.`,
     h(
       "p.row",
