@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from shared.collider.control import PlannerReport
 from shared.collider.play_mode import PlayMode
 from shared.collider.units import CLC, USDC
 from shared.config.home import Home
@@ -439,7 +440,8 @@ def test_an_outside_chain_is_never_mistaken_for_practice(visit, mesh):
     for is_staking, words in ((False, "Outside chain · plans only"), (True, "LIVE staking")):
         seat = SimpleNamespace(rpc="an address", wasm="a file", chain="c", is_staking=is_staking)
         seat.is_test_network = False
-        seen["planner"] |= {"practice": False, "seat": PlayMode.describe(seat)}
+        report = PlannerReport(seat=PlayMode.describe(seat))
+        seen["planner"] |= {"practice": False, "seat": report.seat, "isStaking": report.is_staking}
         visit.page.route("**/api/manager/state", lambda route: route.fulfill(json=seen))
         expect(visit.open("system").locator(".status-bar")).to_contain_text(words)
     expect(visit.open("record").locator(".status-bar")).to_contain_text("LIVE staking")
