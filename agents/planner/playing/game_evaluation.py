@@ -213,9 +213,9 @@ class GameEvaluation:
             self.snapshot.notes.append("The chain values USDC below $0.90, so none is staked.")
         for candidate, reasons in zip(offered, refusals, strict=True):
             if reasons:
-                self.snapshot.notes.append(
-                    f"{candidate.tags[1]} was refused: {', '.join(reasons)}."
-                )
+                name = candidate.tags[1].partition(":")[2]
+                why = ", ".join(reasons).replace("_", " ")
+                self.snapshot.notes.append(f"The offered throw {name} was refused: {why}.")
 
     def _note_findings(self, choice: Shortlist) -> None:
         searched, snapshot = choice.searched, self.snapshot

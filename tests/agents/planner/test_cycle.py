@@ -340,6 +340,8 @@ async def test_a_managers_candidates_face_the_filters_and_their_futures_stay_out
     assert {"above_max_throw_usd", "above_max_single_throw_usd", "asset_not_allowed"} <= set(
         counted
     )
+    refusal = "The offered throw manager-candidate-2 was refused: above max throw usd, above max"
+    assert any(note.startswith(refusal) for note in run["eligibility"]["notes"])
     assert run["managerAdjustedPrediction"]["pnlUsd"] == run["basePrediction"]["pnlUsd"] + 5
     async with bench.planner.database.reading() as tx:
         (stored,) = await tx.rows("SELECT content FROM collider_artifacts")
