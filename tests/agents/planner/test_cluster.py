@@ -131,7 +131,8 @@ def test_a_shortcut_that_the_planner_distrusts_is_not_taken_on_a_worker(dask, mo
 
 def test_a_frozen_worker_fails_the_search_at_its_deadline(dask, monkeypatch):
     monkeypatch.setattr(clusters, "GRACE_S", 0.2)
-    freeze(dask, "doomed")
+    for name in ("doomed", "fast"):  # Or a slow search could end before it gave one any job.
+        freeze(dask, name)
     try:
         with (
             open_pool(None, 1, dask.address) as pool,
@@ -139,7 +140,8 @@ def test_a_frozen_worker_fails_the_search_at_its_deadline(dask, monkeypatch):
         ):
             figures(pool, max_ms=1000)
     finally:
-        dask.workers["doomed"].send_signal(signal.SIGCONT)
+        for name in ("doomed", "fast"):
+            dask.workers[name].send_signal(signal.SIGCONT)
 
 
 def test_closing_ends_a_search_that_another_thread_waits_on(dask):
