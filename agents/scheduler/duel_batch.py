@@ -118,7 +118,11 @@ class Batch:
         async with self.runner.database.reading() as tx:
             for duel_id, status in (await duels.statuses(tx, running)).items():
                 if status == "done":
-                    ended[duel_id] = None
+                    # Two scans may resume one half-paid duel, and only the first gets it.
+                    duel = await duels.get(tx, duel_id) if self.scan_id else None
+                    is_anothers = duel and duel.scan_id != self.scan_id
+                    taken = MeshError("Another scan finished its duel.", EVENT_TAKEN)
+                    ended[duel_id] = taken if is_anothers else None
                 elif status != "running" and (duel := await duels.get(tx, duel_id)):
                     reason = duel.error or "It was cancelled."
                     ended[duel_id] = MeshError(reason, duel.failure_code or CANCELLED)

@@ -167,6 +167,28 @@ async def test_stopping_a_backtest_spares_the_duel_that_another_shares(scheduled
     assert await scheduled.running() == []
 
 
+@pytest.mark.parametrize(("owner", "count"), [("mine", 1), ("another", 0)])
+async def test_a_scan_counts_no_duel_that_another_scan_took_over(scheduled, owner, count):
+    await scheduled.backtest(1)
+    (duel_id,) = await until(scheduled.running)
+    async with scheduled.database.writing() as tx:
+        await duels.update(tx, await duels.get(tx, duel_id), scan_id=owner)
+    await scheduled.end(duel_id, "done")
+    progress = []
+
+    async def note(job_id, *said):
+        progress.append(said)
+
+    scan = SimpleNamespace(
+        database=scheduled.database, settings=scheduled.settings, advance=note, notify=note
+    )
+    setup = SimpleNamespace(turns=4, models=None)
+    batch = duel_batch.Batch(scan, "mine", setup, 1, None, scan_id="mine")
+    batch._start = lambda *_: asyncio.sleep(0)
+    assert await batch.run([duel_id], 0) is None
+    assert progress[-1] == (count, count)
+
+
 async def test_a_job_waits_for_room_in_a_full_mesh(scheduled):
     refusals = [MeshError("200 duels are running.", TOO_MANY_DUELS)] * 5
 
